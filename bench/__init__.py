@@ -1,0 +1,1 @@
+"""Benchmarks, and the NumPy references that they and the tests compare symcore with."""

@@ -1,0 +1,3 @@
+from symcore.cli import main
+
+main()

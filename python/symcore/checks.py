@@ -1,0 +1,48 @@
+"""Validation of the arguments that methods share."""
+
+import os
+from numbers import Integral
+from typing import Any, TypeAlias, get_args
+
+import numpy as np
+
+from symcore.errors import InputError
+
+MAX_PERMUTATIONS = 100_000_000
+MAX_THREADS = 1024
+
+Rng: TypeAlias = int | np.integer[Any] | np.random.Generator | np.random.SeedSequence | None
+
+
+def whole(name: str, value: object, low: int = 1, high: int | None = None) -> int:
+    """`value` as an int, if it is a whole number from `low` to `high`."""
+    number = int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
+    if number is None or number < low or (high is not None and number > high):
+        limits = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
+        raise InputError(f"{name} must be a whole number {limits}, not {value!r}")
+    return number
+
+
+def choice(name: str, value: object, literal: object) -> None:
+    """Refuse a value that the `Literal` type does not list."""
+    if value not in get_args(literal):
+        raise InputError(f"{name} must be one of {', '.join(map(str, get_args(literal)))}, not {value!r}")
+
+
+def permutations(value: object) -> int:
+    return whole("permutations", value, 1, MAX_PERMUTATIONS)
+
+
+def seed(rng: Rng) -> int:
+    """The 64-bit seed that a result records: an integer itself, else a draw (from fresh entropy for `None`)."""
+    if rng is None or isinstance(rng, np.random.Generator | np.random.SeedSequence):
+        # 53 bits survive any JSON reader.
+        return int(np.random.default_rng(rng).integers(2**53))
+    return whole("the seed", rng, 0, 2**64 - 1)
+
+
+def threads(value: int | None) -> int:
+    """The number of threads to use: by default, one for each core that this process may run on."""
+    if value is not None:
+        return whole("threads", value, 1, MAX_THREADS)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,102 @@
+"""Where a command's result, notes and progress go."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from symcore import progress
+from symcore.errors import InputError
+from symcore.files import write_whole
+from symcore.report.blocks import printable
+from symcore.report.palette import plot_format
+
+if TYPE_CHECKING:
+    from symcore.result import Result
+
+
+@dataclass(frozen=True)
+class Output:
+    format: Annotated[
+        Literal["table", "json", "csv"] | None,
+        Option(help="The form of the result.  [default: table, or what the name of --output ends in]"),
+    ] = None
+    output: Annotated[Path | None, Option(help="Write the result to this file, not to standard output.")] = None
+    plot: Annotated[Path | None, Option(help="Draw the main figure to this .png, .svg or .pdf file.")] = None
+
+    @contextmanager
+    def working(self, inputs: Iterable[Path | None] | None = None, *also_written: Path | None) -> Iterator[None]:
+        """Refuse files that cannot or must not be written, before any work; then show the progress of the work."""
+        if self.plot:
+            plot_format(self.plot)
+        _check_targets([path for path in (self.output, self.plot, *also_written) if path], filter(None, inputs or ()))
+        with _progress_bar():
+            yield
+
+    def deliver(self, result: "Result") -> None:
+        text = self._text(result) + "\n"
+        if self.output:
+            write_whole(self.output, text.encode())
+        else:
+            sys.stdout.buffer.write(text.encode())
+            sys.stdout.flush()
+        if self.plot:
+            result.plot(self.plot)
+
+    def _text(self, result: "Result") -> str:
+        from symcore.report import export, terminal
+
+        on_terminal = not self.output and sys.stdout.isatty()
+        form = self.format or (self.output and self.output.suffix.lower().removeprefix("."))
+        if form == "json":
+            return export.as_json(result)
+        if form == "csv":
+            for sentence in result.notes:
+                note(sentence)
+            text = export.as_csv(result)
+            return "\n".join(map(printable, text.split("\n"))) if on_terminal else text
+        width = min(max(shutil.get_terminal_size().columns, terminal.WIDTH), 120) if on_terminal else terminal.WIDTH
+        return terminal.as_text(result, styled=on_terminal, width=width)
+
+
+def note(sentence: str) -> None:
+    print(printable(sentence), file=sys.stderr)
+
+
+def _check_targets(targets: list[Path], inputs: Iterable[Path]) -> None:
+    read = [path.resolve() for path in inputs]
+    resolved = [target.resolve() for target in targets]
+    for target, real in zip(targets, resolved, strict=True):
+        if target.exists() and not target.is_file() and not target.is_dir():
+            continue  # A pipe or a device.
+        if real.is_dir():
+            raise InputError(f"{target}: is a folder; give the name of a file to write")
+        if not real.parent.is_dir():
+            raise InputError(f"{target}: its folder does not exist")
+        if not os.access(real if real.exists() else real.parent, os.W_OK):
+            raise InputError(f"{target}: you may not write there")
+        if resolved.count(real) > 1:
+            raise InputError(f"{target}: is named for two outputs; give each its own file")
+        if any(real.is_relative_to(source) for source in read):
+            raise InputError(f"{target}: is an input of this command, or inside one; write somewhere else")
+
+
+@contextmanager
+def _progress_bar() -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+    columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "left"
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=1, visible=False)
+        with progress.listening(lambda share: bar.update(task, completed=share, visible=True)):
+            yield

@@ -1,0 +1,1 @@
+"""Grouping languages, words, intervals and documents."""

@@ -1,0 +1,1 @@
+"""Laws of a text: word frequencies, segments and long-range correlation."""

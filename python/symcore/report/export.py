@@ -1,0 +1,49 @@
+"""Results as JSON and CSV."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from symcore.report.views import view_of
+from symcore.result import Result
+
+# A spreadsheet runs a cell that starts like this; after an apostrophe it shows the cell as text.
+_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
+
+
+def as_dict(record: Any) -> dict[str, Any]:
+    """A dataclass as plain values, with the fields that every result has last."""
+    shared = {field.name for field in fields(Result)}
+    ordered = sorted(fields(record), key=lambda field: field.name in shared)
+    return {field.name: _plain(getattr(record, field.name)) for field in ordered if field.metadata.get("json", True)}
+
+
+def as_json(result: Result) -> str:
+    # Escaped to ASCII, text survives any terminal and code page exactly.
+    return json.dumps(as_dict(result), indent=2, allow_nan=False)
+
+
+def as_csv(result: Result) -> str:
+    import polars as pl
+
+    frame = view_of(result).table(result).with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}"))
+    header = pl.Series(frame.columns, dtype=pl.String).str.replace(_FORMULA, "'${1}")
+    text = pl.DataFrame([header.to_list()], orient="row").write_csv(include_header=False)
+    return (text + frame.write_csv(include_header=False)).removesuffix("\n")
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if is_dataclass(value):
+        return as_dict(value)
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()  # A masked entry becomes None.
+    return value.to_dicts()

@@ -1,0 +1,88 @@
+"""The look of every plot, and saving one."""
+
+import io
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import matplotlib as mpl
+from cycler import cycler
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from symcore.files import write_whole
+from symcore.report.blocks import printable
+from symcore.report.palette import COLOURS, plot_format
+from symcore.report.views import view_of
+from symcore.result import Result
+
+_UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with mpl.rc_context(
+        {
+            "axes.prop_cycle": cycler(color=COLOURS),
+            "axes.spines.right": False,
+            "axes.spines.top": False,
+            "axes.titlelocation": "left",
+            "axes.titlesize": 10,
+            "figure.constrained_layout.use": True,
+            "font.size": 9,
+            "legend.frameon": False,
+            "savefig.dpi": 150,
+            "svg.fonttype": "none",
+            "svg.hashsalt": "symcore",
+            "text.usetex": False,
+        }
+    ):
+        yield
+
+
+def label(text: object, longest: int = 40) -> str:
+    """A user's sign or name, fit to draw: never read as mathematics, and shortened in the middle."""
+    shown = printable(str(text))
+    if len(shown) > longest:
+        shown = f"{shown[: longest // 2]}…{shown[-(longest - 1) // 2 :]}"
+    # A legend would skip a label that starts with an underscore.
+    return (" " if shown.startswith("_") else "") + shown.replace("$", r"\$")
+
+
+def plot(result: Result, path: str | os.PathLike[str] | None) -> Figure:
+    with styled():
+        figure = Figure()
+        view_of(result).draw(result, figure)
+    if path is not None:
+        write_whole(path, render(figure, plot_format(Path(path))))
+    return figure
+
+
+def render(figure: Figure, kind: str) -> bytes:
+    buffer = io.BytesIO()
+    with styled(), warnings.catch_warnings():
+        # An SVG viewer brings its own fonts. Elsewhere, a code point says more than an empty box.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        if kind != "svg":
+            _spell_out_missing_glyphs(figure)
+        figure.savefig(buffer, format=kind, metadata=_UNDATED[kind])
+    return buffer.getvalue()
+
+
+def _spell_out_missing_glyphs(figure: Figure) -> None:
+    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+
+    def drawable(text: str) -> str:
+        return "".join(c if c == "\n" or font.get_char_index(ord(c)) else f"⟨{ord(c):X}⟩" for c in text)
+
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            # Tick labels are written anew at each draw, so they are changed at their source.
+            labels = [tick.get_text() for tick in axis.get_ticklabels()]
+            if any(drawable(text) != text for text in labels):
+                axis.set_ticks(axis.get_ticklocs(), list(map(drawable, labels)))
+    for text in figure.findobj(Text):
+        text.set_text(drawable(text.get_text()))

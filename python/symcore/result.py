@@ -1,0 +1,57 @@
+"""What every method returns."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from symcore._core import VERSION
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Field metadata for what is too bulky for JSON, such as a null distribution.
+PYTHON_ONLY = {"json": False}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Result:
+    """The figures of one run. An undefined figure is `None`, and a note gives the reason.
+
+    Attributes:
+        conventions: Every option and convention that shaped the figures.
+        seed: The seed that repeats the run, if it drew anything at random.
+        notes: Sentences that a reader of the figures needs.
+        version: The version of symcore that made them.
+    """
+
+    # Names the module of `symcore.report.views` that presents this result. The methods below import the report
+    # layer when called, so that computing never loads it.
+    method: ClassVar[str]
+
+    conventions: Mapping[str, object]
+    seed: int | None = None
+    notes: tuple[str, ...] = ()
+    version: str = field(default=VERSION)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The plain values that `--format json` prints."""
+        from symcore.report import export
+
+        return export.as_dict(self)
+
+    def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
+        """The method's main figure, also saved if `path` (PNG, SVG or PDF) is given."""
+        from symcore.report import figures
+
+        return figures.plot(self, path)
+
+    def __repr__(self) -> str:
+        from symcore.report import terminal
+
+        return terminal.as_text(self)
+
+    def _repr_html_(self) -> str:
+        from symcore.report import markup
+
+        return markup.as_html(self)

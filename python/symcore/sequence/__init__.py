@@ -1,0 +1,1 @@
+"""Order in a sign system, and the argument over what it says about writing."""

@@ -1,0 +1,54 @@
+//! The extension module `symcore._core`. Its type stubs are in `python/symcore/_core/`.
+
+mod corpus;
+mod engine;
+mod frequency;
+mod intervals;
+mod segments;
+mod semantic;
+mod sequence;
+mod similarity;
+mod subgroup;
+mod text;
+mod text_types;
+mod wait;
+mod walk;
+
+use pyo3::exceptions::PyKeyboardInterrupt;
+use pyo3::prelude::*;
+
+use crate::error::Error;
+
+pyo3::import_exception!(symcore.errors, InputError);
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Input(message) => InputError::new_err(message),
+            Error::Cancelled => PyKeyboardInterrupt::new_err(()),
+        }
+    }
+}
+
+#[pymodule]
+mod _core {
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const MAX_SIGNS: usize = crate::corpus::MAX_SIGNS;
+    #[pymodule_export]
+    use super::{
+        corpus::{PyCorpus, number},
+        engine::engine,
+        frequency::frequency,
+        intervals::intervals,
+        segments::segments,
+        semantic::semantic,
+        sequence::sequence,
+        similarity::similarity,
+        subgroup::subgroup,
+        text::text,
+        text_types::text_types,
+        walk::walk,
+    };
+}

@@ -1,0 +1,41 @@
+//! Long work that leaves Python free, reports progress and answers Ctrl-C.
+
+use std::panic::resume_unwind;
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use pyo3::prelude::*;
+
+use crate::error::Result;
+use crate::work::Work;
+
+const SPELL: Duration = Duration::from_millis(50);
+
+/// Runs `job` on another thread while this one waits in short spells, since only it can see signals.
+///
+/// The job owns its data, so Ctrl-C raises at once, however long the item in hand takes to finish.
+pub fn interruptible<T: Send + 'static>(
+    py: Python<'_>,
+    threads: usize,
+    job: impl FnOnce(&Work) -> Result<T> + Send + 'static,
+) -> PyResult<T> {
+    let work = Arc::new(Work::new(threads));
+    let (running, mut finished) = mpsc::channel::<()>();
+    let worker = thread::Builder::new().spawn({
+        let work = Arc::clone(&work);
+        move || {
+            let _dropped_on_return_or_panic = running;
+            job(&work)
+        }
+    })?;
+    loop {
+        let finished = &mut finished;
+        if py.detach(move || finished.recv_timeout(SPELL)) == Err(mpsc::RecvTimeoutError::Disconnected) {
+            return Ok(worker.join().unwrap_or_else(|panic| resume_unwind(panic))?);
+        }
+        py.check_signals()
+            .and_then(|()| py.import("symcore.progress")?.call_method1("report", (work.progress(),)))
+            .inspect_err(|_| work.cancel())?;
+    }
+}

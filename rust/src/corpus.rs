@@ -1,0 +1,151 @@
+//! Sign numbers and text offsets, validated once so that kernels may rely on them.
+
+use std::ops::Range;
+
+use crate::ensure;
+use crate::error::Result;
+
+/// The most signs that a corpus holds. Positions fit 32 bits, even with markers around every text.
+pub const MAX_SIGNS: usize = 1_000_000_000;
+
+/// Texts of signs. No text is empty, and the signs are numbered `0..types` by first appearance.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Corpus {
+    signs: Vec<u32>,
+    offsets: Vec<u32>,
+    counts: Vec<u32>,
+    marked: bool,
+}
+
+impl Corpus {
+    /// Cuts `codes`, each below `code_count`, into texts of the given lengths, leaving out empty ones.
+    /// Also returns the code that each sign number stands for.
+    pub fn number(
+        mut codes: Vec<u32>,
+        code_count: usize,
+        lengths: impl IntoIterator<Item = usize>,
+    ) -> Result<(Self, Vec<u32>)> {
+        ensure!(codes.len().max(code_count) <= MAX_SIGNS, "a corpus holds at most {MAX_SIGNS} signs");
+        let mut offsets = vec![0];
+        let mut end = 0;
+        for length in lengths.into_iter().filter(|&length| length > 0) {
+            ensure!(length <= codes.len() - end, "the texts' lengths add up to more than the {} signs", codes.len());
+            end += length;
+            offsets.push(end as u32);
+        }
+        ensure!(end == codes.len(), "the texts' lengths add up to {end}, but there are {} signs", codes.len());
+
+        // One more than each code's sign number: zeroed memory costs nothing until it is touched.
+        let mut numbers = vec![0u32; code_count];
+        let (mut originals, mut counts) = (Vec::new(), Vec::new());
+        for code in &mut codes {
+            ensure!((*code as usize) < code_count, "sign number {code} has no label");
+            let number = &mut numbers[*code as usize];
+            if *number == 0 {
+                originals.push(*code);
+                counts.push(0);
+                *number = originals.len() as u32;
+            }
+            *code = *number - 1;
+            counts[*code as usize] += 1;
+        }
+        Ok((Self { signs: codes, offsets, counts, marked: false }, originals))
+    }
+
+    /// The same texts, each between a start and an end sign that shuffles hold still. They take the last two numbers.
+    pub fn with_markers(&self) -> Self {
+        let (start, end) = (self.types() as u32, self.types() as u32 + 1);
+        let mut signs = Vec::with_capacity(self.len() + 2 * self.text_count());
+        for span in self.spans() {
+            signs.push(start);
+            signs.extend_from_slice(&self.signs[span]);
+            signs.push(end);
+        }
+        let offsets = self.offsets.iter().zip(0..).map(|(offset, text)| offset + 2 * text).collect();
+        let counts = self.counts.iter().copied().chain([self.text_count() as u32; 2]).collect();
+        Self { signs, offsets, counts, marked: true }
+    }
+
+    pub fn is_marked(&self) -> bool {
+        self.marked
+    }
+
+    pub fn signs(&self) -> &[u32] {
+        &self.signs
+    }
+
+    /// Where each text starts, and last the number of signs.
+    pub fn offsets(&self) -> &[u32] {
+        &self.offsets
+    }
+
+    /// How often each sign occurs.
+    pub fn counts(&self) -> &[u32] {
+        &self.counts
+    }
+
+    pub fn len(&self) -> usize {
+        self.signs.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.signs.is_empty()
+    }
+
+    pub fn types(&self) -> usize {
+        self.counts.len()
+    }
+
+    pub fn text_count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    /// The number of neighbours inside texts.
+    pub fn pair_count(&self) -> usize {
+        self.len() - self.text_count()
+    }
+
+    /// Each text's positions, here or in any twin.
+    pub fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + '_ {
+        self.offsets.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
+    }
+
+    pub fn texts(&self) -> impl ExactSizeIterator<Item = &[u32]> + Clone {
+        self.spans().map(|span| &self.signs[span])
+    }
+
+    /// A corpus of one text per string and one sign per character.
+    #[cfg(test)]
+    pub fn spelled(texts: &[&str]) -> Self {
+        let codes = texts.iter().flat_map(|text| text.bytes()).map(u32::from).collect();
+        Self::number(codes, 256, texts.iter().map(|text| text.len())).unwrap().0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_by_first_appearance_and_drops_empty_texts() {
+        let (corpus, originals) = Corpus::number(vec![7, 3, 7, 9], 10, [3, 0, 1]).unwrap();
+        assert_eq!(corpus.signs(), [0, 1, 0, 2]);
+        assert_eq!(corpus.offsets(), [0, 3, 4]);
+        assert_eq!(corpus.counts(), [2, 1, 1]);
+        assert_eq!(originals, [7, 3, 9]);
+    }
+
+    #[test]
+    fn refuses_codes_and_lengths_that_do_not_fit() {
+        assert!(Corpus::number(vec![2], 2, [1]).is_err());
+        assert!(Corpus::number(vec![0, 1], 2, [1]).is_err());
+        assert!(Corpus::number(vec![0, 1], 2, [1, usize::MAX]).is_err());
+    }
+
+    #[test]
+    fn markers_enclose_each_text() {
+        let marked = Corpus::spelled(&["ab", "a"]).with_markers();
+        assert_eq!(marked.texts().collect::<Vec<_>>(), [&[2, 0, 1, 3][..], &[2, 0, 3]]);
+        assert_eq!(marked.counts(), [2, 1, 2, 2]);
+    }
+}

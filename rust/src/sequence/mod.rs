@@ -1,0 +1,1 @@
+//! Statistics of sign order beyond the plug-in entropy of pairs.

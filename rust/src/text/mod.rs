@@ -1,0 +1,1 @@
+//! Splitting text into signs and numbering them.

@@ -1,0 +1,113 @@
+//! Numbered items of work, spread over threads, with progress and cancellation.
+//!
+//! Threads are scoped to the call: a global pool would hang in a forked child.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::thread;
+
+use crate::error::{Error, Result};
+
+const BATCHES_PER_THREAD: usize = 64;
+const LARGEST_BATCH: usize = 1024;
+
+pub struct Work {
+    threads: usize,
+    cancelled: AtomicBool,
+    done: AtomicUsize,
+    total: AtomicUsize,
+}
+
+impl Work {
+    pub fn new(threads: usize) -> Self {
+        Self { threads: threads.max(1), cancelled: false.into(), done: 0.into(), total: 0.into() }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    /// Fails once the work is cancelled. Long loops outside [`Self::fill`] and [`Self::map`] call it now and then.
+    pub fn check(&self) -> Result<()> {
+        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// The finished share of the latest batch of items.
+    pub fn progress(&self) -> f64 {
+        (self.done.load(Relaxed) as f64 / self.total.load(Relaxed).max(1) as f64).min(1.0)
+    }
+
+    /// Calls `each(state, index, row)` for every row of `width` values in `out`, and returns the threads' states.
+    ///
+    /// Which state meets which row varies from run to run, so a row must depend on its index alone, and
+    /// whatever states accumulate must not depend on order (integers, not floats).
+    pub fn fill<S: Send, T: Send>(
+        &self,
+        out: &mut [T],
+        width: usize,
+        new_state: impl Fn() -> S + Sync,
+        each: impl Fn(&mut S, usize, &mut [T]) + Sync,
+    ) -> Result<Vec<S>> {
+        let rows = out.len() / width;
+        self.done.store(0, Relaxed);
+        self.total.store(rows, Relaxed);
+        let threads = self.threads.min(rows).max(1);
+        let batch = (rows / (threads * BATCHES_PER_THREAD)).clamp(1, LARGEST_BATCH);
+        let batches = Mutex::new(out.chunks_mut(batch * width).enumerate());
+        let next_batch = || batches.lock().expect("taking a batch cannot panic").next();
+        let worker = || {
+            let mut state = new_state();
+            while let Some((number, values)) = next_batch() {
+                for (offset, row) in values.chunks_exact_mut(width).enumerate() {
+                    self.check()?;
+                    each(&mut state, number * batch + offset, row);
+                }
+                self.done.fetch_add(batch, Relaxed);
+            }
+            Ok(state)
+        };
+        thread::scope(|scope| {
+            // If the system refuses a thread, the others take its share.
+            let others: Vec<_> =
+                (1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, worker)).collect();
+            let first = worker();
+            let joined = others.into_iter().map(|other| other.join().unwrap_or_else(|e| std::panic::resume_unwind(e)));
+            std::iter::once(first).chain(joined).collect()
+        })
+    }
+
+    /// `each(state, index)` for every index below `count`, in order.
+    pub fn map<S: Send, T: Send>(
+        &self,
+        count: usize,
+        new_state: impl Fn() -> S + Sync,
+        each: impl Fn(&mut S, usize) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let mut out: Vec<Option<T>> = (0..count).map(|_| None).collect();
+        self.fill(&mut out, 1, new_state, |state, index, slot| slot[0] = Some(each(state, index)))?;
+        Ok(out.into_iter().flatten().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_keep_their_order_on_any_number_of_threads() {
+        for threads in [1, 2, 7] {
+            let squares = Work::new(threads).map(1000, || (), |(), index| index * index).unwrap();
+            assert_eq!(squares, (0..1000).map(|index| index * index).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn cancelled_work_gives_no_partial_result() {
+        let work = Work::new(2);
+        assert_eq!(work.map(1000, || (), |(), _| work.cancel()), Err(Error::Cancelled));
+    }
+}
