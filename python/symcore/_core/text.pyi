@@ -1,0 +1,11 @@
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import Corpus
+
+def tokenise(
+    parts: Iterable[str], signs: str, texts: str, separator: str | None
+) -> tuple[Corpus, tuple[str, ...], NDArray[np.uint32]]: ...
+def fold(text: str) -> str: ...

@@ -1,0 +1,140 @@
+"""Columns of a table: finding them by name, and reading them as text or as numbers."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from symcore.errors import InputError
+
+_MOST_LISTED = 30
+_NO_BREAK_SPACES = "[\u00a0\u2007\u202f]"
+_OUTER_SPACES = "^[\\s\u200b\ufeff]+|[\\s\u200b\ufeff]+$"
+
+
+def is_frame(table: object) -> bool:
+    return isinstance(table, pl.DataFrame | pl.LazyFrame | pl.Series) or hasattr(table, "iloc")
+
+
+def as_frame(table: Any) -> pl.DataFrame:
+    """A Polars or pandas frame or series as a Polars frame. A named pandas index becomes its first column."""
+    if not is_frame(table):
+        raise InputError(f"expected a Polars or pandas frame, not {type(table).__name__}; see symcore.read_table")
+    if hasattr(table, "to_frame"):
+        table = table.to_frame()
+    if isinstance(table, pl.DataFrame | pl.LazyFrame):
+        return table.lazy().collect()
+    if any(name is not None and name not in table.columns for name in table.index.names):
+        table = table.reset_index(allow_duplicates=True)
+    names = [str(name) for name in table.columns]
+    if len(set(names)) < len(names):
+        raise InputError(f"two columns are named {max(names, key=names.count)!r}; rename one")
+    # Polars' own conversion needs PyArrow for text, and refuses columns of mixed types.
+    return pl.DataFrame([_from_pandas(str(name), column) for name, column in table.items()])
+
+
+def _from_pandas(name: str, column: Any) -> pl.Series:
+    if column.dtype.kind in "iufbMm" and not column.hasnans and column.to_numpy().dtype != object:
+        return pl.Series(name, column.to_numpy())
+    cells = [None if missing else cell for cell, missing in zip(column.tolist(), column.isna(), strict=True)]
+    if column.dtype.kind in "iufb":
+        return pl.Series(name, cells)
+    return series_of(name, cells)
+
+
+def series_of(name: str, cells: Sequence[Any]) -> pl.Series:
+    """Python values as a column of text, or of lists of text if any is a list."""
+
+    def spelled(cell: Any) -> Any:
+        if cell is None or isinstance(cell, str):
+            return cell
+        if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0):
+            return list(cell) if set(map(type, cell)) <= {str} else [spelled(item) for item in cell]
+        if isinstance(cell, float):
+            return None if cell != cell else str(cell).removesuffix(".0")
+        return str(cell)
+
+    values = [spelled(cell) for cell in cells]
+    dtype: pl.DataType = pl.String()
+    level = values
+    while lists := [value for value in level if isinstance(value, list)]:
+        if len(lists) + level.count(None) < len(level):
+            return pl.Series(name, values, pl.Object)
+        dtype, level = pl.List(dtype), [item for inner in lists for item in inner]
+    return pl.Series(name, values, dtype)
+
+
+def comparable(name: str) -> str:
+    """A name without its letter case, Unicode form and extra spaces."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def listed(names: Sequence[str]) -> str:
+    shown = ", ".join(repr(name[:40]) for name in names[:_MOST_LISTED])
+    return shown + (f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else "")
+
+
+def find_name(names: Sequence[str], name: str, kind: str) -> str:
+    """The one of `names` that is `name` in any letter case."""
+    if name in names:
+        return name
+    matches = [other for other in names if comparable(other) == comparable(str(name))]
+    if len(matches) > 1:
+        raise InputError(f"{name!r} could be any of the {kind}s {listed(matches)}; give it in its exact letter case")
+    if not matches:
+        raise InputError(f"there is no {kind} {name!r}; the {kind}s are {listed(names)}")
+    return matches[0]
+
+
+def find_column(frame: pl.DataFrame, name: str) -> str:
+    """The frame's own spelling of a column's name."""
+    return find_name(frame.columns, name, "column")
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """Cells as text in NFC without outer spaces, and null where empty. The number 7.0 is `7`."""
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        raise InputError(f"column {column.name!r} must hold only text or numbers, or only lists of them")
+    if column.dtype.is_float():
+        column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    text = column.cast(pl.String).str.strip_chars()
+    if text.str.contains(r"[^\x00-\x7f]").any():
+        text = text.str.normalize("NFC").str.replace_all(_OUTER_SPACES, "").str.replace_all(_NO_BREAK_SPACES, " ")
+    return text.set(text.eq_missing(""), None)
+
+
+def numbers(column: pl.Series) -> pl.Series:
+    """A column as finite Float64 numbers, written with decimal points or commas, with or without grouped thousands."""
+    is_text = not column.dtype.is_numeric()
+    values = (as_text(column) if is_text else column).cast(pl.Float64, strict=False)
+    if is_text and values.has_nulls():
+        values = _written_numbers(as_text(column))
+    _refuse(column, ~values.is_finite().fill_null(False), "is not a number")
+    return values
+
+
+def _written_numbers(text: pl.Series) -> pl.Series:
+    plain = text.str.replace_all("−", "-").str.replace_all(r"(\d)[\s'’](\d{3})\b", "${1}_${2}")
+    plain = plain.str.replace_all(r"(\d)[\s'’](\d{3})\b", "${1}${2}").str.replace_all(r"(\d)_(\d{3})\b", "${1}${2}")
+    by_point, by_comma = _with_marks(plain, decimal=".", thousands=","), _with_marks(plain, decimal=",", thousands=".")
+    # 1,234 and 1.234 can be read both ways; the column's other cells tell which is meant.
+    has_points = (by_point.is_not_null() & by_comma.is_null()).any()
+    has_commas = (by_comma.is_not_null() & by_point.is_null()).any()
+    if has_points == has_commas:
+        _refuse(text, by_point != by_comma, "could have decimals or thousands; write the column with decimal points")
+    return by_comma.fill_null(by_point) if has_commas else by_point.fill_null(by_comma)
+
+
+def _with_marks(text: pl.Series, *, decimal: str, thousands: str) -> pl.Series:
+    pattern = rf"^[+-]?([1-9]\d{{0,2}}([{thousands}]\d{{3}})+|\d*)([{decimal}]\d*)?([eE][+-]?\d+)?$"
+    fitting = text.set(~text.str.contains(pattern).fill_null(False), None)
+    bare = fitting.str.replace_all(thousands, "", literal=True).str.replace(decimal, ".", literal=True)
+    return bare.cast(pl.Float64, strict=False)
+
+
+def _refuse(column: pl.Series, is_bad: pl.Series, cause: str) -> None:
+    if is_bad.any():
+        row = is_bad.arg_true()[0]
+        cell = "an empty cell" if column[row] is None else repr(str(column[row])[:40])
+        raise InputError(f"column {column.name!r}, data row {row + 1}: {cell} {cause}")

@@ -1,0 +1,120 @@
+"""CSV and TSV. Every cell is text, and a `"` that stands alone is a sign."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import chain, islice
+
+import numpy as np
+import polars as pl
+
+from symcore.errors import InputError
+from symcore.readers.grid import TOP, Grid, check_cells, holds_names, named_table
+from symcore.readers.options import Options
+from symcore.readers.source import MAX_BYTES, Source
+
+_DELIMITERS = "\t;,|"
+# No text holds this character, so it leaves each line whole.
+_ONE_COLUMN = "\0"
+_SAMPLE = 1 << 18
+_BATCH = 1 << 14
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+
+
+def table(source: Source, options: Options) -> pl.DataFrame:
+    text = source.text.rstrip("\x1a")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    delimiter = "\t" if options.delimiter in ("tab", "\\t") else options.delimiter
+    if declared := re.match(r'"?sep=(.)"?\n', text):
+        text, delimiter = text[declared.end() - 1 :], delimiter or declared[1]
+    if delimiter is None:
+        is_tsv = options.input_format == "tsv" or (source.suffix in (".tsv", ".tab") and "\t" in text)
+        delimiter = "\t" if is_tsv else _delimiter_of(text[:_SAMPLE], options)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise InputError(f"the delimiter is one character, or the word tab, not {delimiter!r}")
+    grid = _grid_of(text, delimiter, options.quotes)
+    before, last = grid.widths[-TOP:-1], grid.widths[-1]
+    may_be_cut = options.header and not options.across and text[text.rfind("\n") + 1 :].strip()
+    if may_be_cut and len(before) > 1 and last < before.min() == before.max():
+        raise InputError("seems to be cut short in its last row; if that row is whole, end it with a line break")
+    return named_table(grid, options)
+
+
+def split(text: str, delimiter: str) -> Grid:
+    """The cells of a text in which quotes mean nothing."""
+    check_cells(text.count(delimiter) + text.count("\n"))
+    rows = pl.Series([text.removesuffix("\n")]).str.split("\n").explode().str.split(delimiter)
+    return Grid(rows.explode(), rows.list.len().to_numpy().astype(np.int64))
+
+
+def _delimiter_of(sample: str, options: Options) -> str:
+    """The delimiter that yields the wanted column names and, after that, the most regular rows."""
+    scores = {}
+    for delimiter in _DELIMITERS:
+        quoting = csv.QUOTE_MINIMAL if options.quotes is not False else csv.QUOTE_NONE
+        reader = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+        rows = list(islice((row for row in reader if "".join(row).strip()), TOP))
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        names, named_width = max(((holds_names(row, options.columns), len(row)) for row in rows), default=(0, 0))
+        if options.header and names:
+            is_likely = named_width > 1
+        else:
+            names, is_likely = 0, widths.total() > (len(rows) // 2 if options.header else 0)
+        if is_likely:
+            width, regular = widths.most_common(1)[0]
+            scores[delimiter] = names, widths.total(), regular, width * options.header
+        elif names:
+            scores.setdefault(_ONE_COLUMN, (names, 0, 0, 0))
+    best = [delimiter for delimiter, score in scores.items() if score == max(scores.values())]
+    if len(best) > 1:
+        raise InputError(f"its cells could be divided by {best[0]!r} or by {best[1]!r}; say which with --delimiter")
+    return best[0] if best else _ONE_COLUMN
+
+
+def _grid_of(text: str, delimiter: str, quotes: bool | None) -> Grid:
+    if quotes is False or '"' not in text:
+        return split(text, delimiter)
+    mark = re.escape(delimiter)
+    may_be_signs = quotes is None and not re.search(rf'(?m)(?:^|{mark}) *"[^\s{mark}]', text)
+    try:
+        quoted = _unquoted(text, delimiter)
+    except InputError:
+        if may_be_signs:
+            return split(text, delimiter)
+        # The csv module allows spaces before a quoted cell, but not after it.
+        return _unquoted(re.sub(rf'(?m)(?<=[^"]")[ \xa0]+(?={mark}|$)', "", text), delimiter)
+    if not may_be_signs:
+        return quoted
+    plain = split(text, delimiter)
+    if len(plain.cells) == len(quoted.cells):
+        return quoted
+    if _misfits(plain) == _misfits(quoted):
+        raise InputError('a " may be a sign here, or may enclose a cell; give --no-quotes or --quotes')
+    return min(plain, quoted, key=_misfits)
+
+
+def _unquoted(text: str, delimiter: str) -> Grid:
+    lines = (line[0] for line in re.finditer(r".*\n|.+", text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True)
+    cells, widths = pl.Series(dtype=pl.String), list[int]()
+    try:
+        while rows := [row or [""] for row in islice(reader, _BATCH)]:
+            cells.append(pl.Series(list(chain.from_iterable(rows)), dtype=pl.String))
+            widths += map(len, rows)
+            check_cells(len(cells))
+    except csv.Error as error:
+        raise InputError(
+            f'line {reader.line_num:,}: a quoted cell is not closed, or the file is cut short; if " is a sign, '
+            "give --no-quotes"
+        ) from error
+    return Grid(cells, np.array(widths, np.int64))
+
+
+def _misfits(grid: Grid) -> int:
+    """How many rows, blank lines aside, lack the usual number of cells."""
+    first_is_filled = (grid.cells.gather(np.cumsum(grid.widths) - grid.widths) != "").to_numpy()
+    widths = grid.widths[(grid.widths > 1) | first_is_filled]
+    return len(widths) - int(np.bincount(widths).max(initial=0))

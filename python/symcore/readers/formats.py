@@ -1,0 +1,96 @@
+"""The formats, and which of them a file is in."""
+
+import re
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+
+from symcore.errors import InputError
+from symcore.readers.options import Options
+from symcore.readers.source import Source
+
+
+@dataclass(frozen=True)
+class Format:
+    """A format's module has `read(source, options) -> Corpus` or, if it holds a table, `table(...) -> DataFrame`."""
+
+    title: str
+    module_name: str
+    suffixes: str
+    options: set[str]
+    is_table: bool = False
+    is_text: bool = True
+
+    @property
+    def module(self) -> ModuleType:
+        return import_module(f"symcore.readers.{self.module_name}")
+
+
+TABLE_OPTIONS = {"column", "text_column", "sort_by", "end_column", "across", "max_pause", "separator"}
+_DELIMITED_OPTIONS = TABLE_OPTIONS | {"header", "delimiter", "quotes"}
+
+FORMATS = {
+    "text": Format("plain text", "plain", "", {"separator"}),
+    "csv": Format("CSV", "delimited", ".csv", _DELIMITED_OPTIONS, is_table=True),
+    "tsv": Format("TSV", "delimited", ".tsv .tab", _DELIMITED_OPTIONS, is_table=True),
+    "excel": Format(
+        "Excel",
+        "excel",
+        ".xlsx .xlsm .xlsb .xls .ods",
+        TABLE_OPTIONS | {"header", "sheet"},
+        is_table=True,
+        is_text=False,
+    ),
+    "parquet": Format("Parquet", "parquet", ".parquet .pq", TABLE_OPTIONS, is_table=True, is_text=False),
+    "json": Format("JSON", "records", ".json .jsonl .ndjson", TABLE_OPTIONS, is_table=True),
+    "fasta": Format("FASTA", "fasta", ".fasta .fa .fas .fna .faa .ffn .frn .fsa", set()),
+    "conllu": Format("CoNLL-U", "conllu", ".conllu", {"column"}),
+    "ivtff": Format("IVTFF", "ivtff", ".ivtff .ivt", {"loci", "transcriber"}),
+    "raven": Format("Raven selections", "raven", "", {"column", "text_column", "max_pause"}),
+    "audacity": Format("Audacity labels", "audacity", "", {"max_pause"}),
+    "textgrid": Format("Praat TextGrid", "textgrid", ".textgrid", {"tier", "max_pause"}),
+}
+
+_HEAD = 4096
+_MAGIC = {b"PAR1\x15": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
+_TIME = r" *-?\d+[.,]\d+ *"
+_OPENINGS = {
+    "ivtff": r"#=IVTFF",
+    "textgrid": r'File type = "ooTextFile',
+    "raven": r"(?i:Selection\t(.*\t)?Begin Time \(s\))",
+    "audacity": rf"(?:(?:{_TIME}\t{_TIME}(?:\t[^\t\n]*)?|\\\t.*)\n\s*)++\Z",
+    "conllu": r"(?:#.*\n\s*)*+1(?:-\d+)?(?:\t[^\t\n]+){5}\t(?:\d+|_)\t(?:[a-z][^\t\n]*|_)(?:\t[^\t\n]+){2}\n",
+    "fasta": r"(?=.*\s+[A-Za-z*-]{4})(?:>.*\n\s*(?:[A-Za-z*-]+[ \t]*\n\s*)*+)++\Z",
+    "json": r'(?:\[\s*)*\{\s*"[^"\n]*"\s*:|(?:\[\s*)+(?:"[^"\n]*"|-?\d+)\s*,\s*["\d]|(?:\[\s*)+"[^"\s]+"\s*\]',
+}
+_NOT_READ = {
+    ".html .htm .xml .eaf .tei": "is marked-up text, whose tags would be counted as signs",
+    ".fastq .fq .gb .gbk": "holds more than sequences (convert it to FASTA)",
+    ".doc .docx .odt .pages .epub": "is a formatted document (save it as plain text)",
+    ".zip .tar .tgz .7z": "is an archive (unpack it and give the folder)",
+}
+
+
+def format_of(source: Source, options: Options, *, wants_table: bool = False) -> Format:
+    """The format that the user names, else what the content and the name of the file show."""
+    if not source.data:
+        raise InputError("is empty")
+    if options.input_format is not None:
+        return FORMATS[options.input_format]
+    for suffixes, cause in _NOT_READ.items():
+        if source.suffix in suffixes.split():
+            raise InputError(f"{cause}; --input-format text reads a file as it is")
+    for magic, name in _MAGIC.items():
+        if source.data.startswith(magic):
+            return FORMATS[name]
+    for format in FORMATS.values():
+        if source.suffix in format.suffixes.split():
+            return format
+    head = source.text[:_HEAD].replace("\r", "\n").lstrip()
+    # The last line of the head may be cut short.
+    head = head[: head.rfind("\n")] if len(source.text) > _HEAD and "\n" in head else head
+    for name, opening in _OPENINGS.items():
+        if re.match(opening, head + "\n") and (FORMATS[name].is_table or not wants_table):
+            return FORMATS[name]
+    wants_table |= bool(options.columns) or not options.header or options.delimiter is not None
+    return FORMATS["csv" if wants_table else "text"]

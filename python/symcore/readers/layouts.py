@@ -1,0 +1,166 @@
+"""A table as a corpus: a text per cell, a sign per row, or a text per row."""
+
+from itertools import chain
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike, NDArray
+
+from symcore.columns import as_text, find_column, listed, numbers
+from symcore.corpus import Corpus
+from symcore.errors import InputError
+from symcore.readers.editing import check_findable, check_signs, described, grouped, respelled
+from symcore.readers.options import Options
+from symcore.readers.plain import signs_named
+from symcore.tokenise import parse_each
+
+_BATCH = 1 << 16
+# Times are decimal fractions, so a pause of exactly the limit may come out a hair longer.
+_TIME_TOLERANCE = 1e-9
+
+
+def corpus_of(table: pl.DataFrame, options: Options) -> Corpus:
+    if options.across is not None:
+        return _text_per_row(table, options)
+    if options.column is None and table.width != 1:
+        raise InputError(f"say with --column or --across where the signs are; the columns are {listed(table.columns)}")
+    column = table[table.columns[0] if options.column is None else find_column(table, options.column)]
+    if options.text_column is not None or options.max_pause is not None:
+        return _sign_per_row(table, column, options)
+    column = column.gather(_order(table, options))
+    if column.dtype.base_type() in (pl.List, pl.Array):
+        return _text_per_list(column, options)
+    check_findable(options)
+    cells = as_text(column).drop_nulls()
+    strings = chain.from_iterable(cells[start : start + _BATCH].to_list() for start in range(0, len(cells), _BATCH))
+    corpus, _ = parse_each(strings, signs=options.signs, separator=options.separator)
+    return grouped(described(corpus, f"{signs_named(options)} of column {column.name!r}"), options, "row")
+
+
+def numbered(signs: pl.Series, lengths: ArrayLike) -> Corpus:
+    """A corpus from a column with a sign per cell. An empty cell is the sign ""."""
+    check_signs(len(signs))
+    text = as_text(signs).fill_null("")
+    labels = text.unique(maintain_order=True)
+    return Corpus.from_numbers(_codes(text, labels), lengths, labels.to_list())
+
+
+def timed(
+    signs: pl.Series, starts: pl.Series | None, ends: pl.Series | None, texts: pl.Series | None, options: Options
+) -> Corpus:
+    """Signs in the order of their `starts`, in a text for each value of `texts`, broken at long pauses."""
+    signs = as_text(signs).fill_null("")
+    if (signs == "").any() and not options.allows_blanks:
+        raise _blank(f"column {signs.name!r}, data row {signs.index_of('') + 1:,}")  # type: ignore[operator]
+    rows = pl.DataFrame({"sign": signs}).with_columns(
+        text=pl.lit(0) if texts is None else pl.Series(_codes(texts, texts.unique(maintain_order=True))),
+        start=pl.lit(0) if starts is None else starts,
+    )
+    rows = rows.with_columns(end=pl.col("start") if ends is None else ends).sort("text", "start", maintain_order=True)
+    is_first = pl.col("text").is_first_distinct()
+    if options.max_pause is not None:
+        # A dropped label, such as one for silence, is part of the pause.
+        rows = rows.filter(~pl.col("sign").is_in(options.drop))
+        pause = pl.col("start") - pl.col("end").cum_max().shift().over("text")
+        is_first |= pause > options.max_pause + _TIME_TOLERANCE
+    firsts = rows.select(is_first).to_series().arg_true().to_numpy().astype(np.int64)
+    corpus = _as_signs(numbered(rows["sign"], np.diff(firsts, append=rows.height)), options)
+    unit = "file" if texts is None else repr(texts.name)
+    pauses = "" if options.max_pause is None else f"broken at pauses over {options.max_pause:g} s"
+    return described(corpus, corpus.origin, f"a text per {unit}", pauses)
+
+
+def text_names(table: pl.DataFrame, name: str) -> pl.Series:
+    texts = as_text(table[find_column(table, name)])
+    if texts.has_nulls():
+        row = texts.is_null().arg_true()[0] + 1
+        raise InputError(f"column {texts.name!r}, data row {row:,} is empty; give every row the name of its text")
+    return texts
+
+
+def _sign_per_row(table: pl.DataFrame, column: pl.Series, options: Options) -> Corpus:
+    if options.separator is not None:
+        raise InputError("with --text-column or --max-pause each cell is one sign, so --separator has no meaning")
+    if options.max_pause is not None and options.sort_by is None:
+        raise InputError("--max-pause needs --sort-by for the column of start times, and --end-column for end times")
+    starts = None if options.sort_by is None else _positions(table, options.sort_by)
+    ends = None if options.end_column is None else _positions(table, options.end_column)
+    texts = None if options.text_column is None else text_names(table, options.text_column)
+    corpus = timed(column, starts, ends, texts, options)
+    order = "" if starts is None else f" in the order of {starts.name!r}"
+    return described(corpus, f"a sign per row of column {column.name!r}{order}", corpus.origin)
+
+
+def _text_per_list(column: pl.Series, options: Options) -> Corpus:
+    if options.separator is not None:
+        raise InputError(f"column {column.name!r} holds lists of signs, so --separator has no meaning")
+    while column.dtype.base_type() in (pl.List, pl.Array):
+        lists = column.arr.to_list() if column.dtype == pl.Array else column
+        lists = lists.filter(lists.list.len() > 0)
+        column = lists.explode()
+    corpus = numbered(column, lists.list.len().to_numpy())
+    if "" in corpus.labels and not options.allows_blanks:
+        raise _blank(f"an item of list {_text_with_blank(corpus) + 1:,}")
+    return grouped(_as_signs(corpus, options), options, "list")
+
+
+def _text_per_row(table: pl.DataFrame, options: Options) -> Corpus:
+    first, colon, last = str(options.across).partition(":")
+    if not (first and colon) or options.max_pause is not None or options.separator is not None:
+        raise InputError("--across takes FIRST:LAST or FIRST:, and goes with neither --max-pause nor --separator")
+    start = table.columns.index(find_column(table, first))
+    stop = table.columns.index(find_column(table, last)) if last else table.width - 1
+    if stop < start:
+        raise InputError(f"column {last!r} comes before {first!r}; name them from left to right, and use --reverse")
+    order = _order(table, options)
+    cells = pl.concat([as_text(column).alias("") for column in table[:, start : stop + 1]], rechunk=True)
+    places = order[:, None] + table.height * np.arange(stop + 1 - start)
+    is_filled = cells.is_not_null().to_numpy()[places]
+    # Empty cells before a row's first sign and after its last are padding.
+    is_inside = np.logical_or.accumulate(is_filled, 1) & np.logical_or.accumulate(is_filled[:, ::-1], 1)[:, ::-1]
+    if not options.allows_blanks and len(holes := np.argwhere(is_inside & ~is_filled)):
+        raise _blank(f"column {table.columns[start + holes[0, 1]]!r}, data row {order[holes[0, 0]] + 1:,}")
+    corpus = _as_signs(numbered(cells.gather(places[is_inside]), is_inside.sum(1)), options)
+    where = f"a sign per cell from column {table.columns[start]!r} to {table.columns[stop]!r}"
+    return grouped(described(corpus, where, corpus.origin), options, "row")
+
+
+def _as_signs(corpus: Corpus, options: Options) -> Corpus:
+    """Signs that the file keeps apart are often codes, which splitting into words would mangle."""
+    if options.signs != "letters":
+        return corpus
+    check_findable(options)
+    return described(respelled(corpus, "letters"), "letters")
+
+
+def _order(table: pl.DataFrame, options: Options) -> NDArray[np.int64]:
+    if options.sort_by is None:
+        return np.arange(table.height)
+    return np.argsort(_positions(table, options.sort_by).to_numpy(), kind="stable")
+
+
+def _positions(table: pl.DataFrame, name: str) -> pl.Series:
+    """Numbers; for dates and times of day as ISO 8601 writes them, seconds."""
+    column = table[find_column(table, name)]
+    if column.dtype.is_numeric():
+        return numbers(column)
+    text = as_text(column).str.replace(r"^(\d\d?:\d\d:\d\d)", "1970-01-01 ${1}")
+    if text.str.contains(r"^\d{4}-\d\d-\d\d").fill_null(False).all() and len(text):
+        try:
+            moments = text.str.to_datetime(time_unit="us", time_zone="UTC").dt.epoch("us")
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"column {column.name!r}: write every time in the form 2024-05-31 14:30:00") from error
+        return (moments - moments.min()) / 1e6
+    return numbers(column)
+
+
+def _codes(text: pl.Series, labels: pl.Series) -> NDArray[np.uint32]:
+    return text.cast(pl.Enum(labels)).to_physical().cast(pl.UInt32).to_numpy()
+
+
+def _text_with_blank(corpus: Corpus) -> int:
+    return int(np.searchsorted(corpus.offsets, np.argmax(corpus.signs == corpus.labels.index("")), "right")) - 1
+
+
+def _blank(where: str) -> InputError:
+    return InputError(f'{where} is empty; give --gap "" if a sign is lost there, or --drop "" if none is')

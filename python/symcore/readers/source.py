@@ -1,0 +1,168 @@
+"""Paths as bytes and as text: folders, standard input, compression and size."""
+
+import bz2
+import gzip
+import io
+import logging
+import lzma
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from bs4.dammit import UnicodeDammit
+
+from symcore.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MAX_BYTES = 2_000_000_000
+STANDARD_INPUT = Path("-")
+
+_TOO_LARGE = f"holds more than {MAX_BYTES // 10**9} GB when unpacked, the limit for one file; read a part of it"
+_PIECE = 1 << 26
+_COMPRESSED = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY&SY": bz2.open, rb"\xfd7zXZ\x00": lzma.open}
+_COMPRESSED_SUFFIXES = {".gz", ".bgz", ".bz2", ".xz"}
+# What lies in a folder beside its data: hidden files, backups, locks, and notes about the data.
+_NOT_DATA = re.compile(r"(\.|~\$).*|.*~|__MACOSX|(?i:thumbs\.db|desktop\.ini)|((?i:readme)|LICEN[CS]E|SOURCES?)(\..*)?")
+_DOCUMENT = re.compile(r"%PDF-|\{\\rtf")
+
+# A file that cannot be decoded gets one message, and that is ours.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
+
+class Source:
+    """The content of one file. Asking for its text gives up its bytes, so that a large file is held once."""
+
+    def __init__(self, path: Path, encoding: str | None) -> None:
+        self.suffix = _unpacked_name(path).suffix.lower()
+        self.data = _unpacked(_bytes_of(path))
+        self.encoding = encoding
+
+    @cached_property
+    def text(self) -> str:
+        data, self.data = self.data, b""
+        if self.encoding is None:
+            decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+            text, self.encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
+            if text and (decoded.contains_replacement_characters or not self.encoding.startswith(("utf-", "cp1252"))):
+                raise InputError("is binary, or text in an encoding that you must name with --encoding")
+        else:
+            try:
+                text = data.decode(self.encoding).removeprefix("\ufeff")
+            except LookupError as error:
+                raise InputError(f"{self.encoding!r} is not an encoding; try utf-8, utf-16 or cp1251") from error
+            except ValueError as error:
+                raise InputError(f"is not {self.encoding} ({error}); give another --encoding") from error
+        if "\0" in text or _DOCUMENT.match(text):
+            raise InputError("is binary, not text; save it as plain text or, if it is UTF-16, give --encoding")
+        return text
+
+    @property
+    def encoding_name(self) -> str:
+        return "Windows-1252" if self.encoding == "cp1252" else str(self.encoding).upper()
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Start the message of any mistake with the file's name."""
+    try:
+        yield
+    except InputError as error:
+        name = "standard input" if path == STANDARD_INPUT else path
+        raise InputError(f"{name}: {str(error).removeprefix('corpus: ')}") from error
+
+
+def paths_of(given: PathLike | Iterable[PathLike]) -> list[Path]:
+    paths = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+    if not paths or not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in paths):
+        raise InputError("give a path or a list of paths; for lists of signs, use symcore.Corpus.from_texts")
+    return [Path(os.path.expanduser(path)) for path in paths]  # type: ignore[arg-type]  # noqa: PTH111
+
+
+def stem(path: Path) -> str:
+    if path == STANDARD_INPUT:
+        return "stdin"
+    name = path.resolve().name if os.path.isdir(path) else _unpacked_name(path).stem  # noqa: PTH112
+    return os.fsencode(name).decode(errors="replace")
+
+
+def files_of(path: Path) -> list[Path]:
+    """A file itself, or the files in and below a folder by name, with 2 before 10."""
+    if path == STANDARD_INPUT or not os.path.isdir(path):  # noqa: PTH112
+        return [path]
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: cannot be read ({error.strerror})") from error
+
+    files, seen = [], set()
+    for folder, folders, names in os.walk(path, onerror=refuse, followlinks=True):
+        seen.add(Path(folder).resolve())
+        folders[:] = [name for name in folders if _is_data(name) and Path(folder, name).resolve() not in seen]
+        files += [Path(folder, name) for name in names if _is_data(name)]
+    if not files:
+        raise InputError(f"{path}: this folder holds no files to read")
+    return sorted(files, key=lambda file: [(re.sub(r"\d+", _padded, part.casefold()), part) for part in file.parts])
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(_TOO_LARGE)
+
+
+def _is_data(name: str) -> bool:
+    return not _NOT_DATA.fullmatch(name)
+
+
+def _padded(number: re.Match[str]) -> str:
+    return number[0].zfill(20)
+
+
+def _unpacked_name(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path
+
+
+def _bytes_of(path: Path) -> bytes:
+    try:
+        if path == STANDARD_INPUT:
+            return _drained(sys.stdin.buffer) if sys.stdin else b""
+        with path.open("rb") as file:
+            check_size(os.fstat(file.fileno()).st_size)
+            return file.read() if path.is_file() else _drained(file)
+    except FileNotFoundError as error:
+        raise InputError("there is no such file or folder") from error
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror})") from error
+
+
+def _drained(stream: BinaryIO) -> bytes:
+    held = io.BytesIO()
+    while piece := stream.read(_PIECE):
+        check_size(held.tell() + len(piece))
+        held.write(piece)
+    return held.getvalue()
+
+
+def _unpacked(data: bytes) -> bytes:
+    opener = next((opener for magic, opener in _COMPRESSED.items() if re.match(magic, data)), None)
+    if opener is None:
+        return data
+    try:
+        with opener(io.BytesIO(data)) as stream:  # type: ignore[operator]
+            start: bytes = stream.read(_PIECE)
+            # The rest is measured before it is kept, so that a file past the limit takes no memory.
+            size = len(start)
+            while piece := stream.read(1 << 20):
+                check_size(size := size + len(piece))
+            if size == len(start):
+                return start
+            del start
+            stream.seek(0)
+            return _drained(stream)
+    except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+        raise InputError("is a compressed file that is cut short or damaged; copy or download it again") from error
