@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -9,6 +10,7 @@ import polars as pl
 from symcore.errors import InputError
 
 _MOST_LISTED = 30
+_DEEPEST = 8
 _NO_BREAK_SPACES = "[\u00a0\u2007\u202f]"
 _OUTER_SPACES = "^[\\s\u200b\ufeff]+|[\\s\u200b\ufeff]+$"
 
@@ -44,25 +46,30 @@ def _from_pandas(name: str, column: Any) -> pl.Series:
 
 
 def series_of(name: str, cells: Sequence[Any]) -> pl.Series:
-    """Python values as a column of text, or of lists of text if any is a list."""
+    """Python values as a column of text or of lists of text. Anything else gives a column that `as_text` refuses."""
 
     def spelled(cell: Any) -> Any:
+        if isinstance(cell, bool):
+            return str(cell).lower()
         if cell is None or isinstance(cell, str):
             return cell
-        if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0):
+        if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0) > 0:
             return list(cell) if set(map(type, cell)) <= {str} else [spelled(item) for item in cell]
         if isinstance(cell, float):
             return None if cell != cell else str(cell).removesuffix(".0")
-        return str(cell)
+        return cell if isinstance(cell, dict) else str(cell)
 
     values = [spelled(cell) for cell in cells]
     dtype: pl.DataType = pl.String()
     level = values
-    while lists := [value for value in level if isinstance(value, list)]:
-        if len(lists) + level.count(None) < len(level):
-            return pl.Series(name, values, pl.Object)
-        dtype, level = pl.List(dtype), [item for inner in lists for item in inner]
-    return pl.Series(name, values, dtype)
+    for _ in range(_DEEPEST):
+        kinds = set(map(type, level)) - {type(None)}
+        if not kinds & {list, dict}:
+            return pl.Series(name, values, dtype)
+        if kinds != {list}:
+            break
+        dtype, level = pl.List(dtype), list(chain.from_iterable(filter(None, level)))
+    return pl.Series(name, values, pl.Object)
 
 
 def comparable(name: str) -> str:
@@ -115,8 +122,7 @@ def numbers(column: pl.Series) -> pl.Series:
 
 
 def _written_numbers(text: pl.Series) -> pl.Series:
-    plain = text.str.replace_all("−", "-").str.replace_all(r"(\d)[\s'’](\d{3})\b", "${1}_${2}")
-    plain = plain.str.replace_all(r"(\d)[\s'’](\d{3})\b", "${1}${2}").str.replace_all(r"(\d)_(\d{3})\b", "${1}${2}")
+    plain = text.str.replace_all("−", "-").str.replace_all(r"\b[\s'’](\d{3})\b", "${1}")
     by_point, by_comma = _with_marks(plain, decimal=".", thousands=","), _with_marks(plain, decimal=",", thousands=".")
     # 1,234 and 1.234 can be read both ways; the column's other cells tell which is meant.
     has_points = (by_point.is_not_null() & by_comma.is_null()).any()

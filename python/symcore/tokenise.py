@@ -61,11 +61,14 @@ def fold(text: str) -> str:
     return _core.text.fold(text)
 
 
+def without_carriage_returns(text: str) -> str:
+    # Windows doubles the CR of a line that already has one.
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def with_plain_line_ends(text: str) -> str:
-    if "\r" in text:
-        # Windows doubles the CR of a line that already has one.
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n")
-    for line_end in "\r\v\x85\u2028\u2029":
+    text = without_carriage_returns(text)
+    for line_end in "\v\x85\u2028\u2029":
         text = text.replace(line_end, "\n")
     return text
 

@@ -74,7 +74,8 @@ def read(
         InputError: The source is missing, empty, binary or damaged, or it can be read in more than one way.
     """
     keywords = {key: value for key, value in locals().items() if key not in ("source", "name")}
-    options = Options(**keywords | {"gap": _sign_list(gap), "drop": _sign_list(drop)})
+    keywords.update(gap=_sign_list(gap), drop=_sign_list(drop))
+    options = Options(**keywords)
     if any(hasattr(source, method) for method in ("lazy", "to_frame", "iloc")):
         corpus, default_name = _read_frame(source, options), "corpus"
         where = name or "the frame"
@@ -110,16 +111,15 @@ def _read_paths(paths: list[Path], options: Options) -> Corpus:
     corpora: list[Corpus] = []
     signs = 0
     for path in paths:
-        kinds: dict[bool | str, tuple[Path, Format]] = {}
+        first: tuple[Path, Format] | None = None
         for file in files_of(path):
             with naming(file):
                 source = Source(file, options.encoding)
                 format = format_of(source, options)
-                first, first_format = next(iter(kinds.values()), (file, format))
-                kinds[format.is_table or format.title] = file, format
-                if len(kinds) > 1:
+                first = first or (file, format)
+                if format != first[1] and not (format.is_table and first[1].is_table):
                     raise InputError(
-                        f"is {format.title}, but {first.name} in the same folder is {first_format.title}; "
+                        f"is {format.title}, but {first[0].name} in the same folder is {first[1].title}; "
                         "name the files to read, or give --input-format"
                     )
                 corpora.append(_read_file(source, format, options))
@@ -135,7 +135,10 @@ def _read_file(source: Source, format: Format, options: Options) -> Corpus:
     if format.is_table:
         from symcore.readers.layouts import corpus_of
 
-        corpus = corpus_of(format.module.table(source, options), options)
+        table = format.module.table(source, options)
+        if "header" in format.options and options.header and not options.columns and table.width == 1:
+            raise InputError(f"give --column if {table.columns[0][:40]!r} names its column, or else --no-header")
+        corpus = corpus_of(table, options)
     else:
         corpus = format.module.read(source, options)
     return described(corpus, format.title, source.encoding_name if format.is_text else "", corpus.origin)

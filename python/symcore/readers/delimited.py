@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from symcore.errors import InputError
-from symcore.readers.grid import TOP, Grid, check_cells, holds_names, named_table
+from symcore.readers.grid import TOP, Grid, check_cells, holds_names, named_table, with_plain_row_ends
 from symcore.readers.options import Options
 from symcore.readers.source import MAX_BYTES, Source
 
@@ -24,9 +24,7 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 
 def table(source: Source, options: Options) -> pl.DataFrame:
-    text = source.text.rstrip("\x1a")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = with_plain_row_ends(source.text)
     delimiter = "\t" if options.delimiter in ("tab", "\\t") else options.delimiter
     if declared := re.match(r'"?sep=(.)"?\n', text):
         text, delimiter = text[declared.end() - 1 :], delimiter or declared[1]
@@ -43,7 +41,7 @@ def table(source: Source, options: Options) -> pl.DataFrame:
     return named_table(grid, options)
 
 
-def split(text: str, delimiter: str) -> Grid:
+def _split(text: str, delimiter: str) -> Grid:
     """The cells of a text in which quotes mean nothing."""
     check_cells(text.count(delimiter) + text.count("\n"))
     rows = pl.Series([text.removesuffix("\n")]).str.split("\n").explode().str.split(delimiter)
@@ -54,8 +52,8 @@ def _delimiter_of(sample: str, options: Options) -> str:
     """The delimiter that yields the wanted column names and, after that, the most regular rows."""
     scores = {}
     for delimiter in _DELIMITERS:
-        quoting = csv.QUOTE_MINIMAL if options.quotes is not False else csv.QUOTE_NONE
-        reader = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+        quote = None if options.quotes is False else '"'
+        reader = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True, quotechar=quote)
         rows = list(islice((row for row in reader if "".join(row).strip()), TOP))
         widths = Counter(len(row) for row in rows if len(row) > 1)
         names, named_width = max(((holds_names(row, options.columns), len(row)) for row in rows), default=(0, 0))
@@ -76,19 +74,19 @@ def _delimiter_of(sample: str, options: Options) -> str:
 
 def _grid_of(text: str, delimiter: str, quotes: bool | None) -> Grid:
     if quotes is False or '"' not in text:
-        return split(text, delimiter)
+        return _split(text, delimiter)
     mark = re.escape(delimiter)
     may_be_signs = quotes is None and not re.search(rf'(?m)(?:^|{mark}) *"[^\s{mark}]', text)
     try:
         quoted = _unquoted(text, delimiter)
     except InputError:
         if may_be_signs:
-            return split(text, delimiter)
+            return _split(text, delimiter)
         # The csv module allows spaces before a quoted cell, but not after it.
         return _unquoted(re.sub(rf'(?m)(?<=[^"]")[ \xa0]+(?={mark}|$)', "", text), delimiter)
     if not may_be_signs:
         return quoted
-    plain = split(text, delimiter)
+    plain = _split(text, delimiter)
     if len(plain.cells) == len(quoted.cells):
         return quoted
     if _misfits(plain) == _misfits(quoted):

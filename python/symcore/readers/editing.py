@@ -12,7 +12,7 @@ from symcore import _core
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.readers.options import Options
-from symcore.tokenise import Signs, parse_each
+from symcore.tokenise import parse_each
 
 
 def described(corpus: Corpus, *facts: str) -> Corpus:
@@ -41,9 +41,10 @@ def grouped(corpus: Corpus, options: Options, unit: str) -> Corpus:
     return described(corpus, corpus.origin, f"a text per {unit}")
 
 
-def respelled(corpus: Corpus, signs: Signs) -> Corpus:
-    """Each sign replaced by its words or letters. A blank sign stays, since it stands for a lost one."""
-    parts, part_counts = parse_each(map(str, corpus.labels), signs=signs)
+def respelled(corpus: Corpus, options: Options) -> Corpus:
+    """Each sign split as running text is. A blank sign stays, since it may stand for a lost one."""
+    check_findable(options)
+    parts, part_counts = parse_each(map(str, corpus.labels), signs=options.signs, separator=options.separator)
     starts = np.cumsum(part_counts) - part_counts
     if "" in corpus.labels:
         blank = corpus.labels.index("")

@@ -58,10 +58,10 @@ _OPENINGS = {
     "ivtff": r"#=IVTFF",
     "textgrid": r'File type = "ooTextFile',
     "raven": r"(?i:Selection\t(.*\t)?Begin Time \(s\))",
-    "audacity": rf"(?:(?:{_TIME}\t{_TIME}(?:\t[^\t\n]*)?|\\\t.*)\n\s*)++\Z",
+    "audacity": rf"(?:(?:{_TIME}\t{_TIME}(?:\t[^\t\n]*)?|\\\t.*)\n\s*)++[-\d.,\t]*\s*\Z",
     "conllu": r"(?:#.*\n\s*)*+1(?:-\d+)?(?:\t[^\t\n]+){5}\t(?:\d+|_)\t(?:[a-z][^\t\n]*|_)(?:\t[^\t\n]+){2}\n",
     "fasta": r"(?=.*\s+[A-Za-z*-]{4})(?:>.*\n\s*(?:[A-Za-z*-]+[ \t]*\n\s*)*+)++\Z",
-    "json": r'(?:\[\s*)*\{\s*"[^"\n]*"\s*:|(?:\[\s*)+(?:"[^"\n]*"|-?\d+)\s*,\s*["\d]|(?:\[\s*)+"[^"\s]+"\s*\]',
+    "json": r'(?:\[\s*)*\{\s*"[^"\s][^"\n]*"\s*:|(?:\[\s*)+(?:"[^"\n]*"|-?\d+)\s*,\s*["\d]|(?:\[\s*)+"[^"\s]+"\s*\]',
 }
 _NOT_READ = {
     ".html .htm .xml .eaf .tei": "is marked-up text, whose tags would be counted as signs",

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from symcore.columns import as_text, comparable
 from symcore.errors import InputError
 from symcore.readers.options import Options
+from symcore.tokenise import without_carriage_returns
 
 MAX_CELLS = 200_000_000
 # The header is sought among this many rows.
@@ -26,9 +27,20 @@ class Grid:
     widths: NDArray[np.int64]
 
 
-def check_cells(cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise InputError(f"spans more than {MAX_CELLS:,} cells, the limit for a table; delete far-flung cells or rows")
+def check_cells(cells: int, limit: int = MAX_CELLS) -> None:
+    if cells > limit:
+        raise InputError(f"spans more than {limit:,} cells, the limit for this format; split it or delete stray cells")
+
+
+def with_plain_row_ends(text: str) -> str:
+    """Only CR and LF end a row: other line separators belong to their cell."""
+    return without_carriage_returns(text.rstrip("\x1a"))
+
+
+def lines_of(text: str) -> pl.DataFrame:
+    """The `number` and the text (`line`) of each line that is not blank."""
+    lines = pl.Series("line", [with_plain_row_ends(text)]).str.split("\n").explode().str.strip_chars_start(" \ufeff")
+    return lines.to_frame().with_row_index("number", 1).filter(pl.col("line").str.contains(r"\S"))
 
 
 def named_table(grid: Grid, options: Options) -> pl.DataFrame:
@@ -43,7 +55,7 @@ def named_table(grid: Grid, options: Options) -> pl.DataFrame:
     header: list[str | None] = []
     if options.header:
         top = [cells[int(starts[row]) : int(ends[row])].to_list() for row in rows[:TOP]]
-        at = header_row(top, options.columns)
+        at = _header_row(top, options.columns)
         header, rows = top[at], rows[at + 1 :]
         spilled = filled_before[ends[rows]] > filled_before[np.minimum(starts[rows] + len(header), ends[rows])]
         if spilled.any() and not (options.across or "").endswith(":"):
@@ -73,7 +85,18 @@ def holds_names(row: Sequence[str | None], wanted: Sequence[str]) -> int:
     return len({comparable(cell) for cell in row if cell} & set(map(comparable, wanted)))
 
 
-def header_row(rows: Sequence[Sequence[str | None]], wanted: Sequence[str]) -> int:
+def holds_all(row: Sequence[str | None], wanted: Sequence[str]) -> bool:
+    return holds_names(row, wanted) == holds_names(wanted, wanted)
+
+
+def needed_columns(names: Sequence[str], options: Options) -> list[str]:
+    """The columns worth loading: all, unless those that the options name are there."""
+    if options.column is None or not holds_all(names, options.columns):
+        return list(names)
+    return [name for name in names if holds_names([name], options.columns)]
+
+
+def _header_row(rows: Sequence[Sequence[str | None]], wanted: Sequence[str]) -> int:
     """The first row that is no title: it has the wanted names, or more than half as many cells as most rows have."""
     filled = [[index for index, cell in enumerate(row) if cell] for row in rows]
     usual = median_low(map(len, filled[len(filled) // 2 :]))

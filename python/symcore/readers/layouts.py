@@ -1,12 +1,13 @@
 """A table as a corpus: a text per cell, a sign per row, or a text per row."""
 
+from ast import literal_eval
 from itertools import chain
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from symcore.columns import as_text, find_column, listed, numbers
+from symcore.columns import as_text, find_column, listed, numbers, series_of
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.readers.editing import check_findable, check_signs, described, grouped, respelled
@@ -15,6 +16,8 @@ from symcore.readers.plain import signs_named
 from symcore.tokenise import parse_each
 
 _BATCH = 1 << 16
+# How pandas writes a list into a cell.
+_WRITTEN_LIST = r"""^\[(\s*('(\\.|[^'\\])*'|"(\\.|[^"\\])*"|-?(0|[1-9]\d*))\s*(,|\]$))*\]?$"""
 # Times are decimal fractions, so a pause of exactly the limit may come out a hair longer.
 _TIME_TOLERANCE = 1e-9
 
@@ -25,13 +28,17 @@ def corpus_of(table: pl.DataFrame, options: Options) -> Corpus:
     if options.column is None and table.width != 1:
         raise InputError(f"say with --column or --across where the signs are; the columns are {listed(table.columns)}")
     column = table[table.columns[0] if options.column is None else find_column(table, options.column)]
+    if options.end_column is not None and options.max_pause is None:
+        raise InputError("--end-column serves to measure pauses; give --max-pause too")
     if options.text_column is not None or options.max_pause is not None:
         return _sign_per_row(table, column, options)
     column = column.gather(_order(table, options))
     if column.dtype.base_type() in (pl.List, pl.Array):
         return _text_per_list(column, options)
-    check_findable(options)
     cells = as_text(column).drop_nulls()
+    if options.separator is None and cells.str.contains(_WRITTEN_LIST).all() and cells.str.contains(",").any():
+        return _text_per_list(_written_lists(cells), options)
+    check_findable(options)
     strings = chain.from_iterable(cells[start : start + _BATCH].to_list() for start in range(0, len(cells), _BATCH))
     corpus, _ = parse_each(strings, signs=options.signs, separator=options.separator)
     return grouped(described(corpus, f"{signs_named(options)} of column {column.name!r}"), options, "row")
@@ -49,10 +56,10 @@ def timed(
     signs: pl.Series, starts: pl.Series | None, ends: pl.Series | None, texts: pl.Series | None, options: Options
 ) -> Corpus:
     """Signs in the order of their `starts`, in a text for each value of `texts`, broken at long pauses."""
-    signs = as_text(signs).fill_null("")
-    if (signs == "").any() and not options.allows_blanks:
-        raise _blank(f"column {signs.name!r}, data row {signs.index_of('') + 1:,}")  # type: ignore[operator]
-    rows = pl.DataFrame({"sign": signs}).with_columns(
+    signs = as_text(signs)
+    if signs.has_nulls() and not options.allows_blanks:
+        raise _blank(f"column {signs.name!r}, data row {signs.is_null().arg_true()[0] + 1:,}")
+    rows = pl.DataFrame({"sign": signs.fill_null("")}).with_columns(
         text=pl.lit(0) if texts is None else pl.Series(_codes(texts, texts.unique(maintain_order=True))),
         start=pl.lit(0) if starts is None else starts,
     )
@@ -60,9 +67,9 @@ def timed(
     is_first = pl.col("text").is_first_distinct()
     if options.max_pause is not None:
         # A dropped label, such as one for silence, is part of the pause.
-        rows = rows.filter(~pl.col("sign").is_in(options.drop))
-        pause = pl.col("start") - pl.col("end").cum_max().shift().over("text")
-        is_first |= pause > options.max_pause + _TIME_TOLERANCE
+        sounding = pl.when(~pl.col("sign").is_in(options.drop))
+        last_end = sounding.then("end").cum_max().forward_fill().shift().over("text")
+        is_first |= (sounding.then("start") - last_end > options.max_pause + _TIME_TOLERANCE).fill_null(False)
     firsts = rows.select(is_first).to_series().arg_true().to_numpy().astype(np.int64)
     corpus = _as_signs(numbered(rows["sign"], np.diff(firsts, append=rows.height)), options)
     unit = "file" if texts is None else repr(texts.name)
@@ -79,8 +86,11 @@ def text_names(table: pl.DataFrame, name: str) -> pl.Series:
 
 
 def _sign_per_row(table: pl.DataFrame, column: pl.Series, options: Options) -> Corpus:
-    if options.separator is not None:
-        raise InputError("with --text-column or --max-pause each cell is one sign, so --separator has no meaning")
+    if options.separator is None and options.signs != "letters" and _holds_running_text(column):
+        raise InputError(
+            f'the cells of column {column.name!r} look like whole lines; give --separator " " to split them, '
+            'or --separator "|" to keep them whole'
+        )
     if options.max_pause is not None and options.sort_by is None:
         raise InputError("--max-pause needs --sort-by for the column of start times, and --end-column for end times")
     starts = None if options.sort_by is None else _positions(table, options.sort_by)
@@ -91,9 +101,13 @@ def _sign_per_row(table: pl.DataFrame, column: pl.Series, options: Options) -> C
     return described(corpus, f"a sign per row of column {column.name!r}{order}", corpus.origin)
 
 
+def _holds_running_text(column: pl.Series) -> bool:
+    """A sign's name may have a space or two, but then it recurs."""
+    cells = as_text(column.head(1000)).drop_nulls()
+    return 2 * (cells.str.contains(r"\s\S+\s") & cells.is_unique()).sum() > len(cells)
+
+
 def _text_per_list(column: pl.Series, options: Options) -> Corpus:
-    if options.separator is not None:
-        raise InputError(f"column {column.name!r} holds lists of signs, so --separator has no meaning")
     while column.dtype.base_type() in (pl.List, pl.Array):
         lists = column.arr.to_list() if column.dtype == pl.Array else column
         lists = lists.filter(lists.list.len() > 0)
@@ -104,10 +118,17 @@ def _text_per_list(column: pl.Series, options: Options) -> Corpus:
     return grouped(_as_signs(corpus, options), options, "list")
 
 
+def _written_lists(cells: pl.Series) -> pl.Series:
+    try:
+        return series_of(cells.name, [literal_eval(cell) for cell in cells])
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"column {cells.name!r} holds a list that cannot be read; save it as JSON Lines") from error
+
+
 def _text_per_row(table: pl.DataFrame, options: Options) -> Corpus:
     first, colon, last = str(options.across).partition(":")
-    if not (first and colon) or options.max_pause is not None or options.separator is not None:
-        raise InputError("--across takes FIRST:LAST or FIRST:, and goes with neither --max-pause nor --separator")
+    if not (first and colon) or options.max_pause is not None:
+        raise InputError("--across takes FIRST:LAST or FIRST:, and does not go with --max-pause")
     start = table.columns.index(find_column(table, first))
     stop = table.columns.index(find_column(table, last)) if last else table.width - 1
     if stop < start:
@@ -127,10 +148,9 @@ def _text_per_row(table: pl.DataFrame, options: Options) -> Corpus:
 
 def _as_signs(corpus: Corpus, options: Options) -> Corpus:
     """Signs that the file keeps apart are often codes, which splitting into words would mangle."""
-    if options.signs != "letters":
+    if options.signs != "letters" and options.separator is None:
         return corpus
-    check_findable(options)
-    return described(respelled(corpus, "letters"), "letters")
+    return described(respelled(corpus, options), signs_named(options))
 
 
 def _order(table: pl.DataFrame, options: Options) -> NDArray[np.int64]:
@@ -140,12 +160,17 @@ def _order(table: pl.DataFrame, options: Options) -> NDArray[np.int64]:
 
 
 def _positions(table: pl.DataFrame, name: str) -> pl.Series:
-    """Numbers; for dates and times of day as ISO 8601 writes them, seconds."""
+    """Numbers; for ISO 8601 dates and for times such as 1:02:03 or 2:03, seconds."""
     column = table[find_column(table, name)]
-    if column.dtype.is_numeric():
+    if column.dtype.is_numeric() or column.is_empty():
         return numbers(column)
-    text = as_text(column).str.replace(r"^(\d\d?:\d\d:\d\d)", "1970-01-01 ${1}")
-    if text.str.contains(r"^\d{4}-\d\d-\d\d").fill_null(False).all() and len(text):
+    text = as_text(column)
+    if text.str.contains(r"^\d+(:\d\d){1,2}([.,]\d+)?$").fill_null(False).all():
+        if text.str.count_matches(":").n_unique() > 1:
+            raise InputError(f"column {column.name!r}: write every time in one form, such as 0:01:30")
+        parts = text.str.replace(",", ".").str.split(":").cast(pl.List(pl.Float64)).list.reverse()
+        return parts.list.eval(pl.element() * 60 ** pl.int_range(pl.len())).list.sum()
+    if text.str.contains(r"^\d{4}-\d\d-\d\d").fill_null(False).all():
         try:
             moments = text.str.to_datetime(time_unit="us", time_zone="UTC").dt.epoch("us")
         except pl.exceptions.PolarsError as error:

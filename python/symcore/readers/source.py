@@ -78,11 +78,22 @@ def naming(path: Path) -> Iterator[None]:
         raise InputError(f"{name}: {str(error).removeprefix('corpus: ')}") from error
 
 
+@contextmanager
+def refusing_damage(kind: str, panic: type[BaseException] = Exception) -> Iterator[None]:
+    """The libraries for binary formats report damage through errors of many classes."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except (Exception, panic) as error:
+        raise InputError(f"is not a {kind} that can be read: it is cut short, damaged or locked") from error
+
+
 def paths_of(given: PathLike | Iterable[PathLike]) -> list[Path]:
     paths = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
     if not paths or not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in paths):
         raise InputError("give a path or a list of paths; for lists of signs, use symcore.Corpus.from_texts")
-    return [Path(os.path.expanduser(path)) for path in paths]  # type: ignore[arg-type]  # noqa: PTH111
+    return [Path(os.path.expanduser(path)) for path in paths]  # noqa: PTH111
 
 
 def stem(path: Path) -> str:

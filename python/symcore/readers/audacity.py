@@ -1,0 +1,23 @@
+"""Audacity labels: a text per file, in time order."""
+
+import polars as pl
+
+from symcore.columns import numbers
+from symcore.corpus import Corpus
+from symcore.errors import InputError
+from symcore.readers.editing import described
+from symcore.readers.grid import lines_of
+from symcore.readers.layouts import timed
+from symcore.readers.options import Options
+from symcore.readers.source import Source
+
+
+def read(source: Source, options: Options) -> Corpus:
+    # A row that starts with a backslash holds the frequencies of the label above it.
+    lines = lines_of(source.text).filter(~pl.col("line").str.starts_with("\\"))
+    rows = lines["line"].str.splitn("\t", 3).struct.rename_fields(["start", "end", "label"]).struct.unnest()
+    if rows["end"].has_nulls():
+        number = lines["number"].filter(rows["end"].is_null())[0]
+        raise InputError(f"line {number:,} is not a start, an end and a label between tabs, or is cut short")
+    corpus = timed(rows["label"], numbers(rows["start"]), numbers(rows["end"]), None, options)
+    return described(corpus, "in time order", corpus.origin)

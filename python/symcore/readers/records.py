@@ -1,0 +1,78 @@
+"""JSON and JSON Lines. A number is a sign as it is written, so that 1.10 is not 1.1."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from symcore.columns import find_name, series_of
+from symcore.errors import InputError
+from symcore.readers.grid import check_cells, holds_names, needed_columns
+from symcore.readers.options import Options
+from symcore.readers.source import Source
+
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+_BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a]*")
+
+
+def table(source: Source, options: Options) -> pl.DataFrame:
+    try:
+        values = list(_values(source.text))
+        is_lines = len(values) != 1 or source.suffix in (".jsonl", ".ndjson")
+        return _frame(values if is_lines else _rows(values[0], options), options)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno:,} is not valid JSON, or the file is cut short ({error.msg})") from error
+    except RecursionError as error:
+        raise InputError("nests its lists too deeply; give a list of signs for each text") from error
+    except UnicodeEncodeError as error:
+        raise InputError("holds half of a surrogate pair, which is not a character") from error
+
+
+def _values(text: str) -> Iterator[Any]:
+    end = 0
+    while (start := _BETWEEN_VALUES.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+        value, end = _DECODER.raw_decode(text, start)
+        yield value
+
+
+def _rows(document: Any, options: Options) -> list[Any]:
+    """The texts or records of a whole JSON document."""
+    if isinstance(document, list):
+        return [document] if _are_signs(document, options) else document
+    if not isinstance(document, dict):
+        return [document]
+    members = list(document.values())
+    if holds_names(list(document), options.columns):
+        # pandas writes a table as its columns, each keyed by row.
+        if all(isinstance(member, dict) for member in members):
+            return [{name: cells.get(row) for name, cells in document.items()} for row in members[0]]
+        if len(members) > 1 and all(isinstance(member, list) and len(member) == len(members[0]) for member in members):
+            rows = [dict(zip(document, row, strict=True)) for row in zip(*members, strict=True)]
+            signs = document[find_name(list(document), options.column, "column")] if options.column else []
+            return [document] if options.columns == [options.column] and _are_signs(signs, options) else rows
+        return [document]
+    tables = [member for member in members if isinstance(member, list) and member and isinstance(member[0], dict)]
+    if len(tables) == 1:
+        return tables[0]
+    is_keyed_by_text = all(isinstance(member, dict if options.columns else list) for member in members)
+    return members if is_keyed_by_text else [document]
+
+
+def _are_signs(items: list[Any], options: Options) -> bool:
+    """Strings without spaces are the signs of one text; with spaces they are texts."""
+    return options.separator is None and all(
+        not isinstance(item, list | dict) and " " not in str(item) for item in items
+    )
+
+
+def _frame(rows: list[Any], options: Options) -> pl.DataFrame:
+    records = [row for row in rows if isinstance(row, dict)]
+    if not records:
+        return series_of("signs", rows).to_frame()
+    if len(records) + rows.count(None) < len(rows):
+        raise InputError("mixes objects with lists or strings; write every text in the same way")
+    names = needed_columns(list({name: None for record in records for name in record}), options)
+    check_cells(len(records) * len(names))
+    return pl.DataFrame({name: series_of(name, [record.get(name) for record in records]) for name in names})

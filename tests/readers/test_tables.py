@@ -1,0 +1,262 @@
+import csv
+import io
+import json
+
+import pandas as pd
+import polars as pl
+import pytest
+import xlsxwriter
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import symcore
+from symcore import InputError
+from symcore.columns import as_frame, numbers
+
+AWKWARD = ["007", "07", "7", "1.10", "1.1", "NA", "null", "NULL", "TRUE", "#", '"', '"a', ",", ";", "=1", "\ue000", "𐘀"]
+corpora = st.lists(st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=5), min_size=1, max_size=6)
+
+
+def workbook(**sheets):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True, "strings_to_formulas": False}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for index, row in enumerate(rows):
+                sheet.write_row(index, 0, row)
+    return buffer.getvalue()
+
+
+def delimited(rows, delimiter):
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=delimiter).writerows(rows)
+    return buffer.getvalue()
+
+
+def parquet(frame):
+    buffer = io.BytesIO()
+    frame.write_parquet(buffer)
+    return buffer.getvalue()
+
+
+def records(rows):
+    return [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+
+
+WRITERS = {
+    "comma.csv": lambda rows: delimited(rows, ","),
+    "semicolon.CSV": lambda rows: delimited(rows, ";"),
+    "a.tsv": lambda rows: delimited(rows, "\t"),
+    "a.xlsx": lambda rows: workbook(data=rows),
+    "a.parquet": lambda rows: parquet(pl.DataFrame(records(rows))),
+    "a.json": lambda rows: json.dumps(records(rows), indent=1),
+    "a.jsonl": lambda rows: "\n".join(map(json.dumps, records(rows))),
+}
+
+
+def layouts(corpus):
+    yield [["id", "Text"], *([str(i), " ".join(text)] for i, text in enumerate(corpus))], {"column": "text"}
+    long = [[f"t{i}", str(5 * (9 - at)), sign] for i, text in enumerate(corpus) for at, sign in enumerate(text[::-1])]
+    yield [["id", "at", "sign"], *long], {"column": "SIGN", "text_column": "id", "sort_by": "at"}
+    wide = [[str(i), *text, *[None] * (5 - len(text))] for i, text in enumerate(corpus)]
+    yield [["id", "s1", "s2", "s3", "s4", "s5"], *wide], {"across": "s1:"}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(corpus=corpora)
+def test_corpora_survive_every_format_and_layout(texts, name, corpus):
+    for rows, options in layouts(corpus):
+        assert texts(name, WRITERS[name](rows), **options) == corpus
+
+
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(corpus=corpora)
+def test_corpora_survive_lists_and_frames(texts, corpus):
+    assert texts("a.json", json.dumps(corpus)) == corpus
+    assert texts("a.jsonl", "\n".join(map(json.dumps, corpus))) == corpus
+    assert texts("a.parquet", parquet(pl.DataFrame({"signs": corpus}))) == corpus
+    assert list(symcore.read(pd.Series(corpus))) == corpus
+    for rows, options in layouts(corpus):
+        for frame in pl.DataFrame(records(rows)), pl.LazyFrame(records(rows)), pd.DataFrame(records(rows)):
+            assert list(symcore.read(frame, **options)) == corpus
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,text\n1,a b\n2,é c",
+        "Seals, by site\n\nid;text;size\r\n1;a b;1,5\r\n;;\r\n2;é c;2,5\r\n",
+        "Seals,,\nid , TEXT ,\n 1 , a\xa0b ,\n2,e\u0301 c,\n",
+        'id, text\r1, "a b" \r2, "é c"\r',
+        'sep=|\nid|text\n1|"a\nb"\n2|é c\n',
+        ",text\n0,a b\n1,é c\n",
+        "Seals\ntext\na b\n\né c\n",
+        "id,text\n1,a b\nid,text\n2,é c\n3\n",
+        "id\ttext\tid\n1\ta b\tx, y\n2\té c\tx, y\n",
+    ],
+)
+def test_untidy_tables_read_as_the_clean_one(texts, content):
+    assert texts("a.csv", content, column="text") == [["a", "b"], ["é", "c"]]
+
+
+def test_read_table_finds_the_header_below_a_title(file):
+    table = symcore.read_table(file("a.txt", "Prices, 2020;;\n\nid;low;high\n007;1,5;\n;;\n7; 2 ;3\n"))
+    assert table.to_dict(as_series=False) == {"id": ["007", "7"], "low": ["1,5", "2"], "high": [None, "3"]}
+
+
+def test_a_lone_quote_is_a_sign_unless_that_is_ambiguous(texts, refusal):
+    options = {"column": "sign", "text_column": "id"}
+    assert texts("a.tsv", 'id\tsign\n1\t"\n1\ta\n', **options) == [['"', "a"]]
+    twice = 'id,sign\n1,"\n1,a\n1,"\n'
+    assert "--no-quotes" in refusal("a.csv", twice, **options)
+    assert texts("a.csv", twice, quotes=False, **options) == [['"', "a", '"']]
+    assert texts("a.csv", 'id,sign\n1,","\n1,a\n', **options) == [[",", "a"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("id,text\n1,a\n", {}, "the columns are 'id', 'text'"),
+        ("id,text\n1,a\n", {"column": "txt"}, "the columns are 'id', 'text'"),
+        ("a b\nc d\n", {}, "--no-header"),
+        ("Text,TEXT\na,b\n", {"column": "text"}, "exact letter case"),
+        ("text,text\na,b\n", {"column": "text"}, "two columns"),
+        ("id,text\n1,a,b\n", {"column": "text"}, "row 2 has 3 cells"),
+        ('id,text\n1,"a b"\n2,"a', {"column": "text"}, "cut short"),
+        ("id,text,n\n1,a b,2\n2,a b,2\n3,a", {"column": "text"}, "cut short"),
+        ("1,a;b\n2,c;d\n", {"column": "2", "header": False}, "--delimiter"),
+        ("id,s\n1,a\n,b\n", {"column": "s", "text_column": "id"}, "data row 2 is empty"),
+        ("id,s\n1,a b c\n1,d e f\n", {"column": "s", "text_column": "id"}, "whole lines"),
+        ("at,s\n1,a\n2b,b\n", {"column": "s", "sort_by": "at"}, "column 'at', data row 2: '2b' is not a number"),
+        ("at,s\n1,a\n", {"column": "s", "max_pause": 1}, "--sort-by"),
+    ],
+)
+def test_ambiguous_and_damaged_tables_are_refused(refusal, content, options, cause):
+    assert cause in refusal("a.csv", content, **options)
+
+
+def test_an_empty_cell_inside_a_text_is_a_gap_or_nothing_as_the_user_says(texts, refusal):
+    content, options = "a,,b,\n,c,d,e,f\n", {"across": "1:", "header": False}
+    assert '--gap ""' in refusal("a.csv", content, **options)
+    assert texts("a.csv", content, gap="", **options) == [["a"], ["b"], list("cdef")]
+    assert texts("a.csv", content, drop="", **options) == [["a", "b"], list("cdef")]
+
+
+def test_rows_of_a_text_need_not_be_together_and_may_hold_several_signs(texts):
+    content = "id,line,s\nx,10,c-d\ny,1,e\nx,9,a-b\n"
+    assert texts("a.csv", content, column="s", text_column="id", sort_by="line", separator="-") == [list("abcd"), ["e"]]
+
+
+@pytest.mark.parametrize(
+    "times", [["0:00:09", "10:00:00", "0:00:10.5"], ["9", "36000", "10,5"], ["0:09", "59:00", "0:10"]]
+)
+def test_pauses_between_rows(texts, times):
+    content = delimited([["at", "s"], *zip(times, "acb", strict=True)], ";")
+    assert texts("a.csv", content, column="s", sort_by="at", max_pause=2) == [["a", "b"], ["c"]]
+
+
+def test_the_defaults_for_prose_split_cells_but_not_codes(texts):
+    prose = {"signs": "words", "texts": "file"}
+    assert texts("a.csv", "id,s\n1,The cat.\n2,A dog\n", column="s", **prose) == [["the", "cat", "a", "dog"]]
+    assert texts("a.csv", "id,s\n1,M12\n2,007\n", column="s", text_column="id", **prose) == [["M12"], ["007"]]
+    assert texts("a.json", '[["M12"], ["007"]]', **prose) == [["M12", "007"]]
+    assert texts("a.json", '[["Ab", "c"], ["d"]]', signs="letters") == [list("abc"), ["d"]]
+
+
+def test_lists_that_pandas_wrote_into_cells_are_lists(texts):
+    for corpus in [["a", "it's", "b c"], [], ["007"]], [[1, 20], [3]]:
+        expected = [list(map(str, text)) for text in corpus if text]
+        assert texts("a.csv", pd.DataFrame({"s": corpus}).to_csv(), column="s") == expected
+    assert texts("a.csv", "s\n[a b]\n[ 1 ]\n", column="s") == [["[a", "b]"], ["[", "1", "]"]]
+
+
+def test_numbers_in_cells_are_written_as_they_were_typed(texts):
+    rows = [["id", "s"], [1, 7], [1, "007"], [1, 1.5], [1, 123456789012]]
+    assert texts("a.xlsx", workbook(data=rows), column="s", text_column="id") == [["7", "007", "1.5", "123456789012"]]
+    assert texts("a.jsonl", "[1.10, 1.1, 7, true]") == [["1.10", "1.1", "7", "true"]]
+    frame = pd.DataFrame({"a": [7, 8], "b": [9, None]})
+    assert list(symcore.read(frame, across="a:b")) == [["7", "9"], ["8"]]
+
+
+def test_the_sheet_is_the_only_one_that_fits(texts, refusal):
+    book = workbook(notes=[["About"]], empty=[], old=[["s"], ["a b"]], new=[["Title"], [], ["s", "t"], ["c", "d e"]])
+    assert texts("a.xlsx", book, column="t") == [["d", "e"]]
+    assert "'old', 'new'; choose one with --sheet" in refusal("a.xlsx", book, column="s")
+    assert texts("a.xlsx", book, column="s", sheet="OLD") == [["a", "b"]]
+
+
+def test_an_error_cell_is_refused_where_it_is_read(texts, refusal):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(1, 2, ["s", "t"])
+        sheet.write(2, 2, "a b")
+        sheet.write_formula(2, 3, "=-A-B", None, "#NAME?")
+    assert texts("a.xlsx", buffer.getvalue(), column="s") == [["a", "b"]]
+    assert "column 't', data row 1 shows an error" in refusal("a.xlsx", buffer.getvalue(), column="t")
+
+
+def test_a_stray_cell_in_the_far_corner_is_refused_before_the_sheet_is_loaded(refusal):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "s")
+        sheet.write(20_000, 16_383, "x")
+    assert "stray cells" in refusal("a.xlsx", buffer.getvalue(), column="s")
+
+
+@pytest.mark.parametrize(
+    ("document", "options"),
+    [
+        (["a b", "c"], {}),
+        ({"x": ["a", "b"], "y": ["c"]}, {}),
+        ({"version": 1, "data": [{"s": "a b"}, {"s": None}, {"s": "c"}]}, {"column": "s"}),
+        ({"x": {"s": ["a", "b"]}, "y": {"s": ["c"]}}, {"column": "s"}),
+        ({"id": {"0": 1, "1": 2}, "s": {"0": "a b", "1": "c"}}, {"column": "s"}),
+        ({"id": [1, 2], "s": ["a b", "c"]}, {"column": "s"}),
+        ([{"id": {"k": [1]}, "s": [["a", "b"], [], ["c"]]}], {"column": "s"}),
+    ],
+)
+def test_shapes_of_json(texts, document, options):
+    assert texts("a.json", json.dumps(document), **options) == [["a", "b"], ["c"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('["a"]\n["b", "c', "line 2"),
+        ('["a", null]', '--gap ""'),
+        ('["a", ["b"]]', "only text or numbers"),
+        ('["\\ud800"]', "surrogate"),
+        ("[" * 100_000, "too deeply"),
+    ],
+    ids=range(5),
+)
+def test_bad_json_is_refused(refusal, content, cause):
+    assert cause in refusal("a.jsonl", content)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,5", " −2 ", "1e3", "1,234"], [1.5, -2, 1000, 1.234]),
+        (["1.234,5", "1.234", "1\xa0234\xa0567,5"], [1234.5, 1234, 1234567.5]),
+        (["1,234.5", "1,234"], [1234.5, 1234]),
+        (["1.234", "2"], [1.234, 2]),
+        (["0,125", "1,250"], [0.125, 1.25]),
+    ],
+)
+def test_numbers(cells, values):
+    assert numbers(pl.Series("x", cells)).to_list() == values
+
+
+@pytest.mark.parametrize("cell", ["1,234", "nan", "inf", "1,2,3", "", None, "a"])
+def test_a_bad_or_ambiguous_number_names_its_place(cell):
+    with pytest.raises(InputError, match="column 'x', data row 2"):
+        numbers(pl.Series("x", ["1", cell]))
+
+
+def test_pandas_frames_need_no_pyarrow():
+    frame = pd.DataFrame({"id": ["x", "y"], "n": pd.array([1, None], "Int64"), "mixed": [7.0, "a"]}).set_index("id")
+    assert as_frame(frame).to_dict(as_series=False) == {"id": ["x", "y"], "n": [1, None], "mixed": ["7", "a"]}
