@@ -1,20 +1,8 @@
 """Reference systems whose answer is known: the embedded panel, and those that the user has added."""
 
-from symcore.corpora import embedded
+from symcore.corpora import sproat, store
+from symcore.corpora.catalogue import Catalogue, Description, list, load, show, systems
+from symcore.corpora.changes import add, remove
 from symcore.corpora.system import System
-from symcore.corpus import Corpus
-from symcore.errors import InputError
 
-__all__ = ["System", "load", "systems"]
-
-
-def systems(*, added: bool = True) -> list[System]:
-    """The embedded systems in the order of their manifest, then the added ones."""
-    return [embedded.system(name) for name in embedded.manifest()]
-
-
-def load(name: str) -> Corpus:
-    """The corpus of one system."""
-    if name not in embedded.manifest():
-        raise InputError(f"{name}: there is no such system")
-    return embedded.system(name).corpus
+__all__ = ["Catalogue", "Description", "System", "add", "list", "load", "remove", "show", "sproat", "store", "systems"]

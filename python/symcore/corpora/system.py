@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from symcore.corpus import Corpus
 
 Class: TypeAlias = Literal["writing", "not-writing", "unknown"]
+Script: TypeAlias = Literal["segmental", "syllabic", "logographic", "mixed"]
 
 
 @dataclass(frozen=True, kw_only=True)

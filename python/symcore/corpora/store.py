@@ -1,0 +1,149 @@
+"""The systems that the user has added, in one SQLite file.
+
+Every change is one transaction. So runs that overlap take turns, and a run that is killed or finds the disk full
+leaves the store as it was.
+"""
+
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from symcore.corpora.system import System
+from symcore.corpus import Corpus
+from symcore.errors import InputError
+
+FORMAT = 1
+_PATIENCE_SECONDS = 60
+_TABLE = "CREATE TABLE systems (name TEXT PRIMARY KEY, facts BLOB, signs BLOB, lengths BLOB)"
+_FACTS = ("class_", "group", "script", "source", "credit", "terms")
+
+
+def path() -> Path:
+    if home := os.environ.get("SYMCORE_HOME"):
+        return Path(home).expanduser().absolute() / "corpora.sqlite"
+    import platformdirs
+
+    return platformdirs.user_data_path("symcore", appauthor=False) / "corpora.sqlite"
+
+
+def names() -> list[str]:
+    with _reading() as database:
+        return [name for (name,) in database.execute("SELECT name FROM systems ORDER BY name")]
+
+
+def systems(name: str | None = None) -> list[System]:
+    """All the systems, or the one with this name. They are sorted, so results do not depend on what came first."""
+    with _reading() as database:
+        rows = database.execute(
+            "SELECT * FROM systems WHERE :name IS NULL OR name = :name ORDER BY name", {"name": name}
+        )
+        return [_decoded(*row) for row in rows]
+
+
+def put(added: Sequence[System], *, replace: bool) -> None:
+    """Store all of these systems, or none."""
+    rows = [_encoded(system) for system in added]
+    with _writing() as database:
+        for row in rows:
+            if not replace and database.execute("SELECT 1 FROM systems WHERE name = ?", row[:1]).fetchone():
+                raise InputError(f"{row[0]}: is already added; choose another name, or use --replace")
+            database.execute("INSERT OR REPLACE INTO systems VALUES (?, ?, ?, ?)", row)
+
+
+def delete(unwanted: Sequence[str]) -> None:
+    with _writing() as database:
+        database.executemany("DELETE FROM systems WHERE name = ?", [(name,) for name in unwanted])
+
+
+@contextmanager
+def _reading() -> Iterator[sqlite3.Connection]:
+    with _explained("read"):
+        if path().exists():
+            with _connection(path()) as database:
+                database.execute("BEGIN")
+                if _is_set_up(database):
+                    yield database
+                    return
+        # Reading makes no file, so the panel runs without a home folder.
+        with _connection(":memory:") as empty:
+            empty.execute(_TABLE)
+            yield empty
+
+
+@contextmanager
+def _writing() -> Iterator[sqlite3.Connection]:
+    with _explained("written"):
+        path().parent.mkdir(parents=True, exist_ok=True)
+        with _connection(path()) as database:
+            database.execute("BEGIN IMMEDIATE")
+            # What is removed must not linger in the file.
+            database.execute("PRAGMA secure_delete = ON")
+            if not _is_set_up(database):
+                database.execute(_TABLE)
+                database.execute(f"PRAGMA user_version = {FORMAT}")
+            yield database
+            database.execute("COMMIT")
+
+
+def _connection(file: Path | str) -> closing[sqlite3.Connection]:
+    """A connection that rolls back, as it closes, whatever was not committed."""
+    return closing(sqlite3.connect(file, timeout=_PATIENCE_SECONDS, isolation_level=None))
+
+
+def _is_set_up(database: sqlite3.Connection) -> bool:
+    (found,) = database.execute("PRAGMA user_version").fetchone()
+    if found not in (0, FORMAT):
+        raise InputError(
+            f"{path()}: is in format {found}, and this symcore knows format {FORMAT}; "
+            "upgrade symcore, or set SYMCORE_HOME to another folder"
+        )
+    return bool(found)
+
+
+@contextmanager
+def _explained(action: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError, sqlite3.DataError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InputError(
+            f"{path()}: cannot be {action} ({cause}); nothing has changed, and SYMCORE_HOME can name another folder"
+        ) from error
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{path()}: is damaged ({error}); delete it, and add your systems again") from error
+
+
+def _encoded(system: System) -> tuple[str, bytes, bytes, bytes]:
+    corpus = system.corpus
+    labels = [label if isinstance(label, str | int) else str(label) for label in corpus.labels]
+    facts = {fact: getattr(system, fact) for fact in _FACTS} | {"labels": labels, "origin": corpus.origin}
+    # zlib adds the checksum that SQLite lacks.
+    return (
+        system.name,
+        zlib.compress(json.dumps(facts).encode(), 1),
+        zlib.compress(corpus.signs.astype(_narrowest(corpus.types)).data, 1),
+        zlib.compress(corpus.lengths.astype("<u4").data, 1),
+    )
+
+
+def _decoded(name: str, *parts: bytes) -> System:
+    try:
+        text, signs, lengths = map(zlib.decompress, parts)
+    except (zlib.error, TypeError) as error:
+        raise InputError(f"{path()}: its copy of {name} is damaged; remove that system, and add it again") from error
+    facts = json.loads(text)
+    labels, origin = facts.pop("labels"), facts.pop("origin")
+    numbers = np.frombuffer(signs, _narrowest(len(labels)))
+    corpus = Corpus.from_numbers(numbers, np.frombuffer(lengths, "<u4"), labels, name=name)
+    return System(name=name, embedded=False, corpus=replace(corpus, origin=origin), **facts)
+
+
+def _narrowest(types: int) -> np.dtype[np.generic]:
+    return np.min_scalar_type(types).newbyteorder("<")

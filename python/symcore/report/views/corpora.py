@@ -1,0 +1,56 @@
+"""The list of reference systems."""
+
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from symcore.corpora import Catalogue
+from symcore.report import palette
+from symcore.report.blocks import Block, Heading, Paragraph, Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_COLUMNS = {
+    "name": ("system", ""),
+    "class": ("class", ""),
+    "kind": ("script or group", ""),
+    "texts": ("texts", ","),
+    "tokens": ("signs", ","),
+    "types": ("types", ","),
+}
+_CLASS_STYLES = {
+    "writing": (palette.BLUE, "o"),
+    "not-writing": (palette.VERMILION, "s"),
+    "unknown": (palette.BLACK, "^"),
+}
+
+
+def blocks(result: Catalogue) -> list[Block]:
+    systems = result.systems.with_columns(kind=pl.coalesce("script", "group"))
+    embedded, added = systems.filter("embedded"), systems.remove("embedded")
+    shown: list[Block] = [Heading(f"Embedded systems ({len(embedded)})"), Table.of(embedded, _COLUMNS)]
+    if added.is_empty():
+        return [*shown, Paragraph("None is added. symcore corpora add takes Sproat's corpora, or your own.")]
+    where = Paragraph(f"They are kept in {result.store}")
+    return [*shown, Heading(f"Added systems ({len(added)})"), Table.of(added, _COLUMNS), where]
+
+
+def table(result: Catalogue) -> pl.DataFrame:
+    return result.systems
+
+
+def draw(result: Catalogue, figure: "Figure") -> None:
+    from symcore.report.figures import label
+
+    systems = result.systems.sort("types", "name").with_row_index("row")
+    figure.set_size_inches(7, 1.2 + 0.15 * len(systems))
+    left, right = figure.subplots(1, 2, sharey=True)
+    for axes, column, title in (left, "types", "sign types"), (right, "tokens", "signs"):
+        for class_, (colour, marker) in _CLASS_STYLES.items():
+            members = systems.filter(pl.col("class") == class_)
+            axes.scatter(members[column], members["row"], s=16, color=colour, marker=marker, label=class_, zorder=2)
+        axes.set(xscale="log", xlabel=title, ylim=(-1, len(systems)))
+        axes.grid(axis="y", color="0.92")
+    left.set_yticks(systems["row"], [label(name, 28) for name in systems["name"]], fontsize=8)
+    figure.legend(*left.get_legend_handles_labels(), loc="outside upper center", ncols=3)
