@@ -121,7 +121,16 @@ def test_a_damaged_system_is_named_and_can_be_removed(earlier, cli):
     assert len(corpora.systems()) == 58
 
 
-@pytest.mark.parametrize("damage", [lambda content: content[:5000], lambda _: b"not a database" * 100])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: content[:5000],
+        lambda _: b"not a database" * 100,
+        lambda content: content.replace(b"CREATE", b"CRE\xffTE"),
+        lambda content: content.replace(b"BLOB, signs", b"BLOB  signs"),
+        lambda content: content.replace(b"earlier", b"earlieR", 1),
+    ],
+)
 def test_a_damaged_file_is_named(earlier, cli, damage):
     store.path().write_bytes(damage(earlier))
     assert "corpora.sqlite: is damaged" in cli("corpora", "list").error

@@ -104,6 +104,9 @@ def _is_set_up(database: sqlite3.Connection) -> bool:
             f"{path()}: is in format {found}, and this symcore knows format {FORMAT}; "
             "upgrade symcore, or set SYMCORE_HOME to another folder"
         )
+    tables = [sql for (sql,) in database.execute("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")]
+    if tables != ([_TABLE] if found else []) or database.execute("PRAGMA integrity_check").fetchone() != ("ok",):
+        raise sqlite3.DatabaseError
     return bool(found)
 
 
@@ -116,8 +119,9 @@ def _explained(action: str) -> Iterator[None]:
         raise InputError(
             f"{path()}: cannot be {action} ({cause}); nothing has changed, and SYMCORE_HOME can name another folder"
         ) from error
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"{path()}: is damaged ({error}); delete it, and add your systems again") from error
+    # SQLite's messages quote the damaged bytes, which need not be UTF-8.
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        raise InputError(f"{path()}: is damaged; delete it, and add your systems again") from error
 
 
 def _encoded(system: System) -> tuple[str, bytes, bytes, bytes]:
