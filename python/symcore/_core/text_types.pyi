@@ -1,0 +1,18 @@
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_CATEGORIES: int
+
+@final
+class Signatures:
+    def __new__(cls, points: NDArray[np.float64], labels: NDArray[np.uint32]) -> Signatures: ...
+    def rank(self, start: int | None, steps: int) -> tuple[list[int], list[float]]: ...
+    def shuffled_rankings(
+        self, start: int | None, steps: int, permutations: int, seed: int, threads: int
+    ) -> NDArray[np.float64]: ...
+
+def shuffled_matches(
+    classes: NDArray[np.uint32], clusters: NDArray[np.uint32], permutations: int, seed: int, threads: int
+) -> NDArray[np.float64]: ...

@@ -1,4 +1,75 @@
 use pyo3::prelude::*;
 
 #[pymodule(submodule)]
-pub mod similarity {}
+pub mod similarity {
+    use std::sync::Arc;
+
+    use numpy::{PyArray1, PyReadonlyArray1};
+    use pyo3::prelude::*;
+
+    use crate::bindings::corpus::PyCorpus;
+    use crate::bindings::wait::interruptible;
+    use crate::grouping::similarity::{self as core, Centroids};
+    use crate::random::Stream;
+
+    type Floats<'py> = Bound<'py, PyArray1<f64>>;
+
+    #[pymodule_export]
+    const NEGLIGIBLE: f64 = core::NEGLIGIBLE;
+
+    #[pyclass(frozen, module = "symcore._core.similarity")]
+    struct Profiles(Arc<core::Profiles>);
+
+    #[pymethods]
+    impl Profiles {
+        #[new]
+        fn new(py: Python<'_>, corpus: &PyCorpus, n: usize, twin: Option<(u64, u64)>) -> PyResult<Self> {
+            let corpus = Arc::clone(&corpus.0);
+            let stream = twin.map(|(seed, replicate)| Stream::new(seed, replicate));
+            Ok(Self(Arc::new(interruptible(py, 1, move |work| core::Profiles::new(&corpus, n, stream, work))?)))
+        }
+
+        #[getter]
+        fn squares<'py>(&self, py: Python<'py>) -> Floats<'py> {
+            PyArray1::from_slice(py, self.0.squares())
+        }
+
+        fn set_products<'py>(
+            &self,
+            sets: PyReadonlyArray1<'py, u32>,
+            set_count: usize,
+            threads: usize,
+        ) -> PyResult<Floats<'py>> {
+            let (py, profiles, sets) = (sets.py(), Arc::clone(&self.0), sets.as_array().to_vec());
+            let sums = interruptible(py, threads, move |work| core::set_products(&profiles, &sets, set_count, work))?;
+            Ok(PyArray1::from_vec(py, sums))
+        }
+
+        fn compare<'py>(
+            &self,
+            centroid_of: PyReadonlyArray1<'py, u32>,
+            with_profiles: PyReadonlyArray1<'py, f64>,
+            with_centroids: PyReadonlyArray1<'py, f64>,
+            keep: usize,
+            whole: bool,
+            threads: usize,
+        ) -> PyResult<(Floats<'py>, Bound<'py, PyArray1<u32>>, Floats<'py>, Floats<'py>)> {
+            let (py, profiles) = (centroid_of.py(), Arc::clone(&self.0));
+            let centroids = Centroids {
+                count: with_centroids.as_array().len().isqrt(),
+                of: centroid_of.as_array().to_vec(),
+                with_profiles: with_profiles.as_array().to_vec(),
+                with_centroids: with_centroids.as_array().to_vec(),
+            };
+            let found =
+                interruptible(py, threads, move |work| core::compare(&profiles, &centroids, keep, whole, work))?;
+            let floats = |values| PyArray1::from_vec(py, values);
+            Ok((
+                floats(found.matrix),
+                PyArray1::from_vec(py, found.neighbours),
+                floats(found.cosines),
+                floats(found.sums),
+            ))
+        }
+    }
+}

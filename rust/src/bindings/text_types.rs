@@ -1,4 +1,64 @@
 use pyo3::prelude::*;
 
 #[pymodule(submodule)]
-pub mod text_types {}
+pub mod text_types {
+    use std::sync::Arc;
+
+    use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
+    use pyo3::prelude::*;
+
+    use crate::bindings::wait::interruptible;
+    use crate::grouping::text_types as core;
+
+    #[pymodule_export]
+    const MAX_CATEGORIES: usize = core::MAX_CATEGORIES;
+
+    #[pyclass(frozen, module = "symcore._core.text_types")]
+    struct Signatures(Arc<core::Signatures>);
+
+    #[pymethods]
+    impl Signatures {
+        #[new]
+        fn new(points: PyReadonlyArray2<'_, f64>, labels: PyReadonlyArray1<'_, u32>) -> PyResult<Self> {
+            let points = points.as_array();
+            let values = points.iter().copied().collect();
+            Ok(Self(Arc::new(core::Signatures::new(values, points.ncols(), labels.as_array().to_vec())?)))
+        }
+
+        fn rank(&self, py: Python<'_>, start: Option<usize>, steps: usize) -> PyResult<(Vec<usize>, Vec<f64>)> {
+            let core::Ranking { order, scores } = py.detach(|| self.0.rank(start, steps))?;
+            Ok((order, scores))
+        }
+
+        fn shuffled_rankings<'py>(
+            &self,
+            py: Python<'py>,
+            start: Option<usize>,
+            steps: usize,
+            permutations: usize,
+            seed: u64,
+            threads: usize,
+        ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+            let signatures = Arc::clone(&self.0);
+            let scores = interruptible(py, threads, move |work| {
+                core::shuffled_rankings(&signatures, start, steps, permutations, seed, work)
+            })?;
+            Ok(PyArray1::from_vec(py, scores))
+        }
+    }
+
+    #[pyfunction]
+    fn shuffled_matches<'py>(
+        classes: PyReadonlyArray1<'py, u32>,
+        clusters: PyReadonlyArray1<'py, u32>,
+        permutations: usize,
+        seed: u64,
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let (py, classes, clusters) = (classes.py(), classes.as_array().to_vec(), clusters.as_array().to_vec());
+        let scores = interruptible(py, threads, move |work| {
+            core::shuffled_matches(&classes, &clusters, permutations, seed, work)
+        })?;
+        Ok(PyArray1::from_vec(py, scores))
+    }
+}

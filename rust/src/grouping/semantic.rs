@@ -1,1 +1,207 @@
-//! The loops of `symcore semantic`.
+//! The counting behind Rieger's semantic space: how far each word departs from its share of each text.
+
+use std::ops::Range;
+
+use crate::corpus::Corpus;
+use crate::ensure;
+use crate::error::Result;
+use crate::grouping::similarity::nearest::highest;
+use crate::random::Stream;
+use crate::work::Work;
+
+/// A space takes several matrices of this many rows and columns.
+pub const MAX_WORDS: usize = 10_000;
+/// A text is dense if it holds one word in this many. A matrix product is then cheaper than listing its pairs.
+const DENSE: usize = 10;
+
+/// Texts of word numbers, none of them empty. The number `words` stands for any sign that only adds to a length.
+pub struct Texts {
+    words: usize,
+    tokens: Vec<u32>,
+    spans: Vec<Range<usize>>,
+}
+
+/// The words' residual vectors. Their inner products are those of the columns of `dense`, plus `sparse`.
+pub struct Residuals {
+    /// A row for each dense text.
+    pub dense: Vec<f64>,
+    /// The products summed over the other texts, words by words; empty if there are none.
+    pub sparse: Vec<f64>,
+    /// Whether a word has a residual that is not zero.
+    pub varies: Vec<bool>,
+}
+
+/// In how many texts each sign occurs.
+pub fn spread(corpus: &Corpus) -> Vec<u32> {
+    let mut seen = vec![(0, usize::MAX); corpus.types()];
+    for (number, text) in corpus.texts().enumerate() {
+        for &sign in text {
+            let (texts, latest) = &mut seen[sign as usize];
+            *texts += u32::from(*latest != number);
+            *latest = number;
+        }
+    }
+    seen.into_iter().map(|(texts, _)| texts).collect()
+}
+
+impl Texts {
+    /// The corpus in the given signs, numbered by their place. Other signs count towards lengths if `keep_others`.
+    pub fn new(corpus: &Corpus, vocabulary: &[u32], keep_others: bool) -> Result<Self> {
+        let words = vocabulary.len();
+        ensure!((1..=MAX_WORDS).contains(&words), "a space holds from 1 to {MAX_WORDS} words, not {words}");
+        let mut numbers = vec![words as u32; corpus.types()];
+        for (&sign, number) in vocabulary.iter().zip(0..) {
+            ensure!((sign as usize) < numbers.len(), "sign number {sign} is not in the corpus");
+            numbers[sign as usize] = number;
+        }
+        let kept = |word: &u32| keep_others || (*word as usize) < words;
+        Ok(Self::gather(words, corpus.texts().map(|text| text.iter().map(|&sign| numbers[sign as usize]).filter(kept))))
+    }
+
+    fn gather(words: usize, texts: impl Iterator<Item = impl Iterator<Item = u32>>) -> Self {
+        let (mut tokens, mut spans) = (Vec::new(), Vec::new());
+        for text in texts {
+            let start = tokens.len();
+            tokens.extend(text);
+            if tokens.len() > start {
+                spans.push(start..tokens.len());
+            }
+        }
+        Self { words, tokens, spans }
+    }
+
+    pub fn text_count(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// The same tokens dealt at random to texts of the same lengths.
+    pub fn shuffled(&self, stream: &mut Stream) -> Self {
+        let mut tokens = self.tokens.clone();
+        stream.shuffle(&mut tokens);
+        Self { words: self.words, tokens, spans: self.spans.clone() }
+    }
+
+    /// The texts dealt at random to two halves.
+    pub fn halves(&self, stream: &mut Stream) -> [Self; 2] {
+        let mut order: Vec<usize> = (0..self.spans.len()).collect();
+        stream.shuffle(&mut order);
+        let (first, second) = order.split_at(order.len() / 2);
+        let text = |&number: &usize| self.tokens[self.spans[number].clone()].iter().copied();
+        [first, second].map(|half| Self::gather(self.words, half.iter().map(text)))
+    }
+
+    pub fn residuals(&self, work: &Work) -> Result<Residuals> {
+        let (words, size) = (self.words, self.tokens.len() as u64);
+        let mut totals = vec![0u32; words + 1];
+        self.tokens.iter().for_each(|&word| totals[word as usize] += 1);
+        totals.truncate(words);
+
+        let (mut dense, mut varies) = (Vec::new(), vec![false; words]);
+        let mut sparse = SparseTexts::new(words);
+        let (mut counts, mut cells) = (vec![0u32; words], Vec::new());
+        for span in &self.spans {
+            work.check()?;
+            for &word in self.tokens[span.clone()].iter().filter(|&&word| (word as usize) < words) {
+                if counts[word as usize] == 0 {
+                    cells.push((word, 0));
+                }
+                counts[word as usize] += 1;
+            }
+            let length = span.len() as u64;
+            let share = length as f64 / size as f64;
+            let is_dense = cells.len() * DENSE >= words;
+            if is_dense {
+                dense.extend(counts.iter().zip(&totals).map(|(&n, &total)| f64::from(n) - f64::from(total) * share));
+            }
+            for (word, count) in &mut cells {
+                let word = *word as usize;
+                *count = std::mem::take(&mut counts[word]);
+                // Exact, and enough: a word that has just its share wherever it occurs must occur everywhere.
+                varies[word] |= u64::from(*count) * size != u64::from(totals[word]) * length;
+            }
+            if !is_dense {
+                sparse.push(&cells, share);
+            }
+            cells.clear();
+        }
+        Ok(Residuals { dense, sparse: sparse.products(&totals, work)?, varies })
+    }
+}
+
+/// Texts of few words. With counts h, totals H and shares p of the corpus, a residual is h - Hp, so that products
+/// expand to sums over the words that are present.
+struct SparseTexts {
+    /// Each text's words and counts, end to end.
+    cells: Vec<(u32, u32)>,
+    /// For each word, the range of `cells` of each of its texts, and its count there.
+    places: Vec<Vec<(u32, u32, u32)>>,
+    /// Σhp for each word.
+    weighted: Vec<f64>,
+    /// Σp².
+    squared_shares: f64,
+}
+
+impl SparseTexts {
+    fn new(words: usize) -> Self {
+        Self { cells: Vec::new(), places: vec![Vec::new(); words], weighted: vec![0.0; words], squared_shares: 0.0 }
+    }
+
+    fn push(&mut self, cells: &[(u32, u32)], share: f64) {
+        let start = self.cells.len() as u32;
+        self.cells.extend_from_slice(cells);
+        for &(word, count) in cells {
+            self.places[word as usize].push((start, self.cells.len() as u32, count));
+            self.weighted[word as usize] += f64::from(count) * share;
+        }
+        self.squared_shares += share * share;
+    }
+
+    fn products(&self, totals: &[u32], work: &Work) -> Result<Vec<f64>> {
+        if self.squared_shares == 0.0 {
+            return Ok(Vec::new());
+        }
+        let mut products = vec![0.0; totals.len().pow(2)];
+        let fill_row = |(): &mut (), word: usize, row: &mut [f64]| {
+            for &(start, stop, own) in &self.places[word] {
+                for &(other, count) in &self.cells[start as usize..stop as usize] {
+                    row[other as usize] += f64::from(own) * f64::from(count);
+                }
+            }
+            let (own_total, own_weighted) = (f64::from(totals[word]), self.weighted[word]);
+            for ((product, &total), weighted) in row.iter_mut().zip(totals).zip(&self.weighted) {
+                let total = f64::from(total);
+                *product += self.squared_shares * (own_total * total) - (own_total * weighted + own_weighted * total);
+            }
+        };
+        work.fill(&mut products, totals.len(), || (), fill_row)?;
+        Ok(products)
+    }
+}
+
+/// How many of a word's `count` nearest are the same in two square distance matrices, summed over the words.
+pub fn shared_neighbours(first: &[f32], second: &[f32], words: usize, count: usize) -> Result<usize> {
+    ensure!(
+        (1..=MAX_WORDS).contains(&words) && first.len() == words * words && second.len() == first.len(),
+        "the distances must be two square matrices of one size"
+    );
+    ensure!(count < words, "{words} words do not have {count} neighbours each");
+    let shared = first.chunks(words).zip(second.chunks(words)).enumerate().map(|(word, rows)| {
+        let [mine, theirs] = [rows.0, rows.1].map(|row| highest(row.iter().map(|&d| -f64::from(d)), word, count));
+        mine.iter().filter(|a| theirs.iter().any(|b| a.0 == b.0)).count()
+    });
+    Ok(shared.sum())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_with_just_its_share_of_every_text_does_not_vary() {
+        let corpus = Corpus::spelled(&["abb", "aacccb", "acc"]);
+        let residuals = Texts::new(&corpus, &[0, 1, 2], false).unwrap().residuals(&Work::new(1)).unwrap();
+        assert_eq!(residuals.varies, [false, true, true]);
+        assert_eq!(residuals.dense[..3], [0.0, 1.25, -1.25]);
+        assert_eq!(spread(&corpus), [3, 2, 2]);
+    }
+}

@@ -1,0 +1,130 @@
+//! Damashek's similarity: the cosine of two documents' n-gram profiles, each less a centroid.
+
+mod grams;
+pub mod nearest;
+mod profiles;
+
+pub use profiles::Profiles;
+
+use crate::ensure;
+use crate::error::Result;
+use crate::work::Work;
+
+/// Below this share of a profile's squared length, what is left after centring is rounding error.
+pub const NEGLIGIBLE: f64 = 1e-11;
+
+/// What is subtracted from the profiles, known only by inner products so that they stay sparse.
+pub struct Centroids {
+    pub count: usize,
+    /// Each document's centroid.
+    pub of: Vec<u32>,
+    /// Every profile with every centroid, a row per document.
+    pub with_profiles: Vec<f64>,
+    /// Every centroid with every centroid.
+    pub with_centroids: Vec<f64>,
+}
+
+/// Rows are documents. An undefined cosine is NaN, and so is the cosine of a neighbour that does not exist.
+pub struct Comparison {
+    /// Empty unless it was asked for.
+    pub matrix: Vec<f64>,
+    pub neighbours: Vec<u32>,
+    pub cosines: Vec<f64>,
+    /// The sum of each document's defined cosines with the others; NaN if it equals its centroid.
+    pub sums: Vec<f64>,
+}
+
+/// For each document and each of `set_count` sets, the sum of its inner products with the set's members.
+/// A document whose set is `set_count` or more belongs to none.
+pub fn set_products(profiles: &Profiles, sets: &[u32], set_count: usize, work: &Work) -> Result<Vec<f64>> {
+    ensure!(sets.len() == profiles.len() && (1..=sets.len()).contains(&set_count), "each document needs one set");
+    let mut sums = zeros(profiles.len(), set_count)?;
+    let mut rows: Vec<_> = sums.chunks_mut(set_count).collect();
+    profiles.each_row(&mut rows, work, |_, products, row| {
+        for (&set, product) in sets.iter().zip(products) {
+            if let Some(sum) = row.get_mut(set as usize) {
+                *sum += *product;
+            }
+        }
+    })?;
+    Ok(sums)
+}
+
+/// Every document against every other, keeping its `keep` nearest and, if `whole`, the matrix.
+pub fn compare(
+    profiles: &Profiles,
+    centroids: &Centroids,
+    keep: usize,
+    whole: bool,
+    work: &Work,
+) -> Result<Comparison> {
+    let documents = profiles.len();
+    let Centroids { count, ref of, ref with_profiles, ref with_centroids } = *centroids;
+    ensure!(
+        of.len() == documents
+            && count <= documents
+            && of.iter().all(|&centroid| (centroid as usize) < count)
+            && (with_profiles.len(), with_centroids.len()) == (documents * count, count * count),
+        "the centroids do not fit the documents"
+    );
+    ensure!((1..=documents).contains(&keep), "cannot keep {keep} neighbours of {documents} documents");
+    let centred = |first: usize, second: usize, product: f64| {
+        let (mine, theirs) = (of[first] as usize, of[second] as usize);
+        product - (with_profiles[first * count + theirs] + with_profiles[second * count + mine])
+            + with_centroids[mine * count + theirs]
+    };
+    let squares: Vec<f64> = (profiles.squares().iter().enumerate())
+        .map(|(document, &plain)| (centred(document, document, plain), plain))
+        .map(|(square, plain)| if square > NEGLIGIBLE * plain { square } else { f64::NAN })
+        .collect();
+
+    let mut result = Comparison {
+        matrix: zeros(documents, if whole { documents } else { 0 })?,
+        neighbours: zeros(documents, keep)?,
+        cosines: zeros(documents, keep)?,
+        sums: vec![0.0; documents],
+    };
+    let mut matrix_rows = result.matrix.chunks_mut(documents);
+    let mut rows: Vec<_> = (result.neighbours.chunks_mut(keep).zip(result.cosines.chunks_mut(keep)))
+        .zip(&mut result.sums)
+        .map(|((neighbours, cosines), sum)| (matrix_rows.next(), neighbours, cosines, sum))
+        .collect();
+    profiles.each_row(&mut rows, work, |document, row, (matrix_row, neighbours, cosines, sum)| {
+        for (other, (value, square)) in row.iter_mut().zip(&squares).enumerate() {
+            *value = (centred(document, other, *value) / (squares[document] * square).sqrt()).clamp(-1.0, 1.0);
+        }
+        if let Some(matrix_row) = matrix_row {
+            matrix_row.copy_from_slice(row);
+        }
+        **sum = row.iter().filter(|cosine| !cosine.is_nan()).sum::<f64>() - row[document];
+        cosines.fill(f64::NAN);
+        for (rank, (other, cosine)) in nearest::highest(row.iter().copied(), document, keep).into_iter().enumerate() {
+            (neighbours[rank], cosines[rank]) = (other, cosine);
+        }
+    })?;
+    Ok(result)
+}
+
+fn zeros<T: Clone + Default>(rows: usize, columns: usize) -> Result<Vec<T>> {
+    let mut table = Vec::new();
+    ensure!(table.try_reserve_exact(rows * columns).is_ok(), "a table of {rows} by {columns} does not fit in memory");
+    table.resize(rows * columns, T::default());
+    Ok(table)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::corpus::Corpus;
+
+    #[test]
+    fn plain_cosines_of_the_worked_example() {
+        let work = Work::new(1);
+        let profiles = Profiles::new(&Corpus::spelled(&["abab", "abba", "x", "bbbb"]), 2, None, &work).unwrap();
+        let origin = Centroids { count: 1, of: vec![0; 3], with_profiles: vec![0.0; 3], with_centroids: vec![0.0] };
+        let found = compare(&profiles, &origin, 1, true, &work).unwrap();
+        assert!((found.matrix[1] - 0.6f64.sqrt()).abs() < 1e-15);
+        assert_eq!((found.matrix[0], found.matrix[2]), (1.0, 0.0));
+        assert_eq!(found.neighbours, [1, 0, 1]);
+    }
+}

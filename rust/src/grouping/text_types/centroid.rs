@@ -1,0 +1,251 @@
+//! Iterative categorisation under leave-one-out nearest centroid.
+//!
+//! A centroid does not depend on which other categories are selected, so the distances are computed once. Tallies of
+//! what each candidate would change then make a step cost no more than the documents whose prediction it moves.
+
+use super::{sizes, weighted_f};
+use crate::ensure;
+use crate::error::Result;
+use crate::simd::vectorised;
+
+/// Rows are padded to whole vectors of this many categories.
+const LANES: usize = 8;
+/// Squared distances below this are the rounding error of a mean, and must tie.
+const ZERO: f64 = 1e-20;
+/// F-measures this close are equal, and the first category wins.
+const TIE: f64 = 1e-12;
+
+/// Documents as points, each with the number of its category.
+pub struct Signatures {
+    values: Vec<f64>,
+    features: usize,
+    labels: Vec<u32>,
+    sizes: Vec<i32>,
+}
+
+/// The categories as they were selected, and the F-measure after each from the second on.
+pub struct Ranking {
+    pub order: Vec<usize>,
+    pub scores: Vec<f64>,
+}
+
+impl Signatures {
+    pub fn new(values: Vec<f64>, features: usize, labels: Vec<u32>) -> Result<Self> {
+        ensure!(
+            features > 0 && labels.len().checked_mul(features) == Some(values.len()),
+            "each document needs a signature and a category"
+        );
+        ensure!(values.iter().all(|value| value.abs() < 1e100), "signatures must be finite");
+        let sizes = sizes(&labels)?;
+        ensure!(sizes.len() >= 2 && sizes.iter().all(|&size| size >= 2), "two categories of two documents are needed");
+        Ok(Self { values, features, labels, sizes })
+    }
+
+    /// Selects `steps + 1` categories, beginning with `start` or else with the best pair.
+    pub fn rank(&self, start: Option<usize>, steps: usize) -> Result<Ranking> {
+        self.check(start, steps)?;
+        Ok(self.rank_as(&self.labels, start, steps))
+    }
+
+    pub(super) fn labels(&self) -> &[u32] {
+        &self.labels
+    }
+
+    pub(super) fn check(&self, start: Option<usize>, steps: usize) -> Result<()> {
+        let categories = self.sizes.len();
+        ensure!(start.unwrap_or(0) < categories, "the start is not one of the {categories} categories");
+        ensure!((1..categories).contains(&steps), "{categories} categories cannot be ranked in {steps} steps");
+        Ok(())
+    }
+
+    /// The ranking when the documents bear `labels`, a permutation of their own.
+    pub(super) fn rank_as(&self, labels: &[u32], start: Option<usize>, steps: usize) -> Ranking {
+        vectorised(
+            #[inline(always)]
+            || {
+                let distances = self.distances(labels);
+                let mut selection = Selection::new(&distances, labels, &self.sizes);
+                selection.add(start.unwrap_or_else(|| selection.first_of_best_pair()));
+                let mut scores = Vec::with_capacity(steps);
+                for step in 1..=steps {
+                    let left = (0..self.sizes.len()).filter(|&category| !selection.selected[category]);
+                    let (next, score) = best(left.map(|category| (category, selection.score_with(category))));
+                    scores.push(score);
+                    if step < steps { selection.add(next) } else { selection.order.push(next) }
+                }
+                Ranking { order: selection.order, scores }
+            },
+        )
+    }
+
+    /// The squared distance from each document to each centroid, its own category's being taken without it.
+    #[inline(always)]
+    fn distances(&self, labels: &[u32]) -> Vec<f64> {
+        let (features, width) = (self.features, self.sizes.len().next_multiple_of(LANES));
+        let mut sums = vec![0.0; self.sizes.len() * features];
+        for (point, &label) in self.values.chunks_exact(features).zip(labels) {
+            sums[label as usize * features..].iter_mut().zip(point).for_each(|(sum, value)| *sum += value);
+        }
+        let mut centroids = vec![[0.0; LANES]; width / LANES * features];
+        for (category, (sums, &size)) in sums.chunks_exact(features).zip(&self.sizes).enumerate() {
+            for (lanes, sum) in centroids[category / LANES * features..].iter_mut().zip(sums) {
+                lanes[category % LANES] = sum / f64::from(size);
+            }
+        }
+        let mut distances = Vec::with_capacity(labels.len() * width);
+        for (point, &label) in self.values.chunks_exact(features).zip(labels) {
+            let row = distances.len();
+            for group in centroids.chunks_exact(features) {
+                let mut squares = [0.0; LANES];
+                for (lanes, value) in group.iter().zip(point) {
+                    for lane in 0..LANES {
+                        squares[lane] += (lanes[lane] - value) * (lanes[lane] - value);
+                    }
+                }
+                distances.extend(squares.map(|square| if square < ZERO { 0.0 } else { square }));
+            }
+            let size = f64::from(self.sizes[label as usize]);
+            distances[row + label as usize] *= (size / (size - 1.0)).powi(2);
+        }
+        distances
+    }
+}
+
+fn best(candidates: impl Iterator<Item = (usize, f64)>) -> (usize, f64) {
+    candidates.fold((0, -1.0), |best, next| if next.1 > best.1 + TIE { next } else { best })
+}
+
+/// Whether a document with these distances prefers `rival` to `holder`.
+#[inline(always)]
+fn prefers(distances: &[f64], rival: usize, holder: usize) -> bool {
+    (distances[rival] < distances[holder]) | ((distances[rival] == distances[holder]) & (rival < holder))
+}
+
+/// Adds `change` to the tally of every rival that a document prefers to `holder`.
+#[inline(always)]
+fn tally_rivals(tallies: &mut [i32], distances: &[f64], holder: usize, change: i32) {
+    let held = distances[holder];
+    let groups = tallies.as_chunks_mut::<LANES>().0.iter_mut().zip(distances.as_chunks::<LANES>().0);
+    for (group, (tallies, distances)) in groups.enumerate() {
+        for lane in 0..LANES {
+            let wins = (distances[lane] < held) | ((distances[lane] == held) & (group * LANES + lane < holder));
+            tallies[lane] += i32::from(wins) * change;
+        }
+    }
+}
+
+/// The selected categories. Tables have a row of `width` for each category.
+struct Selection<'a> {
+    distances: &'a [f64],
+    labels: &'a [u32],
+    sizes: &'a [i32],
+    width: usize,
+    order: Vec<usize>,
+    selected: Vec<bool>,
+    /// Every document's nearest selected category, whether or not its own is selected.
+    nearest: Vec<usize>,
+    /// Documents of selected categories, by prediction: `[wrong, right]`.
+    predicted: Vec<[i32; 2]>,
+    /// How many of those each candidate would take.
+    taken: [Vec<i32>; 2],
+    /// How many of each candidate's own documents would go to each selected category.
+    strays: Vec<i32>,
+}
+
+impl<'a> Selection<'a> {
+    fn new(distances: &'a [f64], labels: &'a [u32], sizes: &'a [i32]) -> Self {
+        let width = distances.len() / labels.len();
+        let table = || vec![0; sizes.len() * width];
+        Self {
+            distances,
+            labels,
+            sizes,
+            width,
+            order: Vec::with_capacity(sizes.len()),
+            selected: vec![false; sizes.len()],
+            nearest: vec![0; labels.len()],
+            predicted: vec![[0; 2]; sizes.len()],
+            taken: [table(), table()],
+            strays: table(),
+        }
+    }
+
+    #[inline(always)]
+    fn first_of_best_pair(&self) -> usize {
+        let Self { sizes, width, .. } = *self;
+        let mut lost = vec![0; sizes.len() * width];
+        for (distances, &label) in self.distances.chunks_exact(width).zip(self.labels) {
+            tally_rivals(&mut lost[label as usize * width..], distances, label as usize, 1);
+        }
+        let side = |own: usize, other: usize| {
+            let hits = sizes[own] - lost[own * width + other];
+            weighted_f(hits, sizes[own], hits + lost[other * width + own])
+        };
+        let pairs = (0..sizes.len()).flat_map(|a| (a + 1..sizes.len()).map(move |b| (a, b)));
+        best(pairs.map(|(a, b)| (a, (side(a, b) + side(b, a)) / f64::from(sizes[a] + sizes[b])))).0
+    }
+
+    #[inline(always)]
+    fn add(&mut self, category: usize) {
+        let first = self.order.is_empty();
+        for (document, distances) in self.distances.chunks_exact(self.width).enumerate() {
+            let label = self.labels[document] as usize;
+            let moves = first || prefers(distances, category, self.nearest[document]);
+            if !moves && label != category {
+                continue;
+            }
+            if !first {
+                self.count(distances, label, self.nearest[document], self.selected[label], -1);
+            }
+            if moves {
+                self.nearest[document] = category;
+            }
+            self.count(distances, label, self.nearest[document], self.selected[label] || label == category, 1);
+        }
+        self.selected[category] = true;
+        self.order.push(category);
+    }
+
+    /// Enters a document in the tallies, or takes it out.
+    #[inline(always)]
+    fn count(&mut self, distances: &[f64], label: usize, nearest: usize, is_selected: bool, change: i32) {
+        if is_selected {
+            let right = usize::from(nearest == label);
+            self.predicted[nearest][right] += change;
+            tally_rivals(&mut self.taken[right][nearest * self.width..], distances, nearest, change);
+        } else {
+            self.strays[label * self.width + nearest] += i32::from(prefers(distances, nearest, label)) * change;
+        }
+    }
+
+    fn score_with(&self, candidate: usize) -> f64 {
+        let size = self.sizes[candidate];
+        let (mut sum, mut documents, mut own_hits, mut gained) = (0.0, size, size, 0);
+        for &category in &self.order {
+            let [wrong, right] = self.predicted[category];
+            let [wrong_taken, right_taken] = [0, 1].map(|side| self.taken[side][category * self.width + candidate]);
+            let strays = self.strays[candidate * self.width + category];
+            let hits = right - right_taken;
+            sum += weighted_f(hits, self.sizes[category], hits + wrong - wrong_taken + strays);
+            documents += self.sizes[category];
+            own_hits -= strays;
+            gained += wrong_taken + right_taken;
+        }
+        (sum + weighted_f(own_hits, size, own_hits + gained)) / f64::from(documents)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_category_that_overlaps_another_comes_last() {
+        let points = vec![0.0, 2.0, 1.0, 3.0, 10.0, 11.0];
+        let ranking = Signatures::new(points, 1, vec![0, 0, 1, 1, 2, 2]).unwrap().rank(None, 2).unwrap();
+        assert_eq!(ranking.order, [0, 2, 1]);
+        // The outer points 0 and 3 tie between their own category and the other, and both go to the first.
+        assert!((ranking.scores[1] - (0.4 + 0.0 + 1.0) / 3.0).abs() < 1e-15);
+        assert_eq!(ranking.scores[0], 1.0);
+    }
+}
