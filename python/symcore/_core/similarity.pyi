@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from . import Corpus
 
+LONGEST_GRAM: int
 NEGLIGIBLE: float
 
 @final

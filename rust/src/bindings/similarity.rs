@@ -16,6 +16,8 @@ pub mod similarity {
 
     #[pymodule_export]
     const NEGLIGIBLE: f64 = core::NEGLIGIBLE;
+    #[pymodule_export]
+    const LONGEST_GRAM: usize = core::LONGEST_GRAM;
 
     #[pyclass(frozen, module = "symcore._core.similarity")]
     struct Profiles(Arc<core::Profiles>);

@@ -4,7 +4,7 @@ mod grams;
 pub mod nearest;
 mod profiles;
 
-pub use profiles::Profiles;
+pub use profiles::{LONGEST_GRAM, Profiles};
 
 use crate::ensure;
 use crate::error::Result;

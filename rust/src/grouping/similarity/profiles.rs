@@ -11,7 +11,7 @@ use crate::random::Stream;
 use crate::simd::vectorised;
 use crate::work::Work;
 
-const LONGEST_GRAM: usize = 100;
+pub const LONGEST_GRAM: usize = 100;
 /// An n-gram is common if one document in this many has it, which bounds the memory spent on zeros.
 const COMMON: usize = 16;
 /// Documents whose sums are held in registers together.

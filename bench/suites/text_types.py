@@ -1,0 +1,39 @@
+"""The iterative categorisation on shuffled labels beside NumPy, and the whole command."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from bench.harness import Contender, command, compare
+from bench.reference import text_types as reference
+from symcore.grouping.text_types.example import example
+from symcore.grouping.text_types.procedure import Procedure
+
+
+def run() -> None:
+    rng = np.random.default_rng(0)
+    for categories, size, permutations in (6, 18, 2000), (20, 50, 200), (68, 150, 20):
+        labels = np.repeat(np.arange(categories), size)
+        points = rng.normal(size=(len(labels), 18)) + rng.normal(size=(categories, 18))[labels]
+        procedure = Procedure(points, labels.astype(np.uint32), permutations, seed=0, threads=1)
+        few = permutations // 10
+        compare(
+            f"a shuffled ranking, {categories} categories of {size}",
+            Contender(partial(procedure.ranking, "centroid", None, 0), permutations),
+            {"NumPy": Contender(partial(reference.shuffled_scores, points, labels, few, rng), few)},
+            goals={"NumPy": 5},
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        for category, documents in example().items():
+            Path(folder, category).mkdir()
+            for number, blocks in enumerate(documents * 10):
+                parts = (
+                    "# " * (kind == "heading") + " ".join("Word" + " word" * (words - 1) + "." for words in sentences)
+                    for kind, sentences in blocks
+                )
+                Path(folder, category, f"{number}.md").write_text("\n\n".join(parts), encoding="utf-8")
+        command("symcore text-types, 1,000 Markdown files", "text-types", folder, rounds=2)
+    for learner in "ward", "svm":
+        command(f"symcore text-types --learner {learner}, the example", "text-types", "--learner", learner, rounds=1)

@@ -1,0 +1,64 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+import symcore
+from symcore.cli.options import Seed, Threads
+from symcore.cli.output import Output, note
+from symcore.cli.reading import Encoding
+
+_EXAMPLE = "This is a generated example: twenty outlines in each of five invented categories."
+
+
+def text_types(
+    folder: Annotated[
+        Path | None,
+        Argument(help="A subfolder a category, of text, Markdown or HTML files.  [default: a generated example]"),
+    ] = None,
+    *,
+    learner: Annotated[
+        Literal["centroid", "svm", "kmeans", "ward", "single", "complete", "average", "weighted"],
+        Option(help="The first two are trained and cross-validated; the others cluster."),
+    ] = "centroid",
+    start: Annotated[
+        str | None, Option(metavar="CATEGORY", help="The category to start from.  [default: the best pair]")
+    ] = None,
+    cutoff: Annotated[float, Option(help="Stop when the F-measure falls below this.")] = 0.9,
+    window: Annotated[
+        bool, Option("--window", help="Keep only categories within half a deviation of the mean size.")
+    ] = False,
+    permutations: Annotated[
+        int | None,
+        Option(help="How many times to shuffle the labels.  [default: 1000; linkages 100; svm and kmeans 20]"),
+    ] = None,
+    encoding: Encoding = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    output: Output,
+) -> None:
+    """Rank categories of documents by how well their structure alone tells them apart."""
+    from symcore.grouping.text_types.example import example
+    from symcore.readers.structure import read_categories
+
+    with output.working([folder]):
+        categories = read_categories(folder, encoding=encoding) if folder else {}
+        if folder:
+            kinds = [kind for documents in categories.values() for blocks in documents.values() for kind, _ in blocks]
+            documents = sum(map(len, categories.values()))
+            note(
+                f"Read {folder}: {len(categories):,} categories, {documents:,} documents, "
+                f"{kinds.count('heading'):,} headings, {kinds.count('paragraph'):,} paragraphs."
+            )
+        result = symcore.text_types(
+            categories if folder else example(),
+            learner=learner,
+            start=start,
+            cutoff=cutoff,
+            window=window,
+            permutations=permutations,
+            rng=seed,
+            threads=threads,
+        )
+    output.deliver(result if folder else replace(result, notes=(_EXAMPLE, *result.notes)))

@@ -1,0 +1,110 @@
+"""Rieger's three matrices, each from the inner products of the rows of the one before."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from symcore import _core
+
+Matrix: TypeAlias = NDArray[np.floating[Any]]
+
+# Tiles of a fixed size give the same last bits on any number of threads, which a threaded BLAS does not.
+_TILE = 512
+# A squared distance within this many units of rounding of its terms is zero.
+_ROUNDING = 32
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """Words as vectors over texts: a row each of `dense`, with the products over further texts in `sparse`."""
+
+    dense: NDArray[np.float64]
+    sparse: NDArray[np.float64] | None
+    varies: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, texts: _core.semantic.Texts, threads: int) -> Self:
+        dense, sparse, varies = texts.residuals(threads)
+        words = len(varies)
+        return cls(dense.reshape(-1, words).T, sparse.reshape(words, words) if sparse.size else None, varies)
+
+
+class Spaces:
+    """Computes spaces on a pool of threads."""
+
+    def __init__(self, pool: ThreadPoolExecutor) -> None:
+        self._pool = pool
+
+    @classmethod
+    @contextmanager
+    def on(cls, threads: int) -> Iterator[Self]:
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+            yield cls(pool)
+
+    def correlations(self, residuals: Residuals, kept: NDArray[np.bool_], dtype: type[np.floating[Any]]) -> Matrix:
+        """α between the kept words, all of which vary."""
+        dense, sparse = residuals.dense[kept], residuals.sparse
+        squares = np.einsum("ij,ij->i", dense, dense)
+        if sparse is not None:
+            sparse = sparse if kept.all() else sparse[np.ix_(kept, kept)]
+            squares += sparse.diagonal()
+        scales = squares**-0.5
+
+        def finish(tile: Matrix, rows: slice, columns: slice) -> None:
+            if sparse is not None:
+                tile += sparse[rows, columns] * np.multiply.outer(scales[rows], scales[columns])
+            tile.clip(-1, 1, out=tile)
+
+        return self._pairwise((dense * scales[:, None]).astype(dtype, copy=False), finish, diagonal=1)
+
+    def distances(self, points: Matrix) -> Matrix:
+        """The Euclidean distances between rows."""
+        # About their mean the points are short, so that little cancels.
+        points = points - points.mean(axis=0)
+        squares = np.einsum("ij,ij->i", points, points)
+
+        def finish(tile: Matrix, rows: slice, columns: slice) -> None:
+            sums = np.add.outer(squares[rows], squares[columns])
+            tile *= -2
+            tile += sums
+            sums *= _ROUNDING * np.finfo(tile.dtype).eps
+            np.copyto(tile, 0, where=tile < sums)
+            np.sqrt(tile, out=tile)
+
+        return self._pairwise(points, finish, diagonal=0)
+
+    def rough_distances(self, residuals: Residuals, kept: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """δ2 in single precision, which halves the cost of the baselines and is far finer than their noise."""
+        return np.asarray(self.distances(self.distances(self.correlations(residuals, kept, np.float32))), np.float32)
+
+    def _pairwise(self, points: Matrix, finish: Callable[[Matrix, slice, slice], None], diagonal: int) -> Matrix:
+        out = np.empty((len(points), len(points)), points.dtype)
+
+        def fill(starts: tuple[int, ...]) -> None:
+            rows, columns = (slice(start, start + _TILE) for start in starts)
+            tile = points[rows] @ points[columns].T
+            finish(tile, rows, columns)
+            out[rows, columns] = tile
+            if rows != columns:
+                out[columns, rows] = tile.T
+
+        list(self._pool.map(fill, combinations_with_replacement(range(0, len(points), _TILE), 2)))
+        np.fill_diagonal(out, diagonal)
+        return out
+
+
+def nearest(distances: Matrix) -> tuple[NDArray[np.intp], NDArray[np.float64], float]:
+    """Each word's nearest other word, the distance to it, and the mean distance between different words."""
+    words = len(distances)
+    mean = float(distances.sum(dtype=np.float64)) / (words * (words - 1))
+    np.fill_diagonal(distances, np.inf)
+    others = distances.argmin(axis=1)
+    np.fill_diagonal(distances, 0)
+    return others, distances[np.arange(words), others].astype(np.float64), mean

@@ -1,0 +1,83 @@
+"""Which words a space holds, and why another is missing."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symcore import _core, checks
+from symcore.corpus import Corpus
+from symcore.errors import InputError
+from symcore.grouping.naming import listed
+from symcore.grouping.semantic.baselines import MIN_WORDS
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The sign numbers that are chosen, commonest first, among all `words` with their `counts` and `texts`."""
+
+    name: str
+    words: list[str]
+    counts: NDArray[np.int64]
+    texts: NDArray[np.uint32]
+    chosen: NDArray[np.uint32]
+    min_texts: int
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, corpus: Corpus, wanted: int | Iterable[str], min_texts: int) -> Self:
+        words, counts, texts = list(map(str, corpus.labels)), corpus.counts, _core.semantic.spread(corpus.core)
+        chosen = np.argsort(-counts, kind="stable")
+        chosen = chosen[texts[chosen] >= min_texts]
+        notes = []
+        if isinstance(wanted, Iterable) and not isinstance(wanted, str):
+            numbers = {words[sign]: sign for sign in chosen.tolist()}
+            found = {str(word): _spelled_as_in(numbers, word) for word in wanted}
+            chosen = chosen[np.isin(chosen, [numbers.get(word, -1) for word in found.values()])]
+            if missing := [word for word, spelled in found.items() if spelled not in numbers]:
+                notes.append(f"Left out, occurring in fewer than {min_texts} texts: {listed(missing)}.")
+            if len(chosen) > _core.semantic.MAX_WORDS:
+                raise InputError(
+                    f"a space holds at most {_core.semantic.MAX_WORDS:,} words, not {len(chosen):,}; shorten the list"
+                )
+        else:
+            chosen = chosen[: checks.whole("vocabulary", wanted, MIN_WORDS, _core.semantic.MAX_WORDS)]
+        if len(chosen) < MIN_WORDS:
+            raise InputError(
+                f"{corpus.name}: a space needs {MIN_WORDS} words, but the vocabulary has {len(chosen)} that occur in "
+                f"{min_texts} texts or more; add texts, or lower --min-texts"
+            )
+        return cls(corpus.name, words, counts, texts, chosen.astype(np.uint32), min_texts, tuple(notes))
+
+    def place(self, word: str, kept: list[str]) -> int:
+        """Where `word` is among the `kept` words of the space."""
+        word = _spelled_as_in(self.words, word)
+        if word in kept:
+            return kept.index(word)
+        if word not in self.words:
+            alike = difflib.get_close_matches(word, kept)
+            cause = "it does not occur; " + (
+                f"try {listed(alike)}" if alike else f"the commonest are {listed(kept[:5])}"
+            )
+        elif (sign := self.words.index(word)) in self.chosen:
+            cause = "it has the same share of every text, so it correlates with nothing; choose another word"
+        elif self.texts[sign] < self.min_texts:
+            cause = f"it occurs in only {self.texts[sign]} of the texts; lower --min-texts from {self.min_texts}"
+        else:
+            enough = np.count_nonzero((self.counts >= self.counts[sign]) & (self.texts >= self.min_texts))
+            fix = (
+                f"raise --vocabulary to {enough}, or " if len(self.chosen) < enough <= _core.semantic.MAX_WORDS else ""
+            )
+            cause = f"it is not among the {len(self.chosen):,} words chosen; {fix}list it in a --vocabulary file"
+        raise InputError(f"{self.name}: {word!r} is not in the vocabulary: {cause}")
+
+
+def _spelled_as_in(words: list[str] | dict[str, int], word: object) -> str:
+    """A word as it was typed if the corpus has it so, else as the reader of prose spells it."""
+    typed = unicodedata.normalize("NFC", str(word))
+    lowered = typed.strip().lower().replace("’", "'")
+    return lowered if typed not in words and lowered in words else typed

@@ -1,0 +1,77 @@
+"""What a user gives as categories of documents, and which of them take part."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from statistics import mean, variance
+from typing import TypeAlias, get_args
+
+import numpy as np
+
+from symcore import _core
+from symcore.errors import InputError
+from symcore.grouping.naming import listed
+from symcore.grouping.text_types.outline import Block, Kind, plain_outline
+
+Document: TypeAlias = str | Sequence[Block]
+Categories: TypeAlias = Mapping[str, Mapping[str, Document] | Iterable[Document]]
+Outlines: TypeAlias = dict[str, dict[str, Sequence[Block]]]
+
+_KINDS = get_args(Kind)
+_LONGEST_SENTENCE = 10**9
+
+
+def outlines(categories: Categories, window: bool) -> tuple[Outlines, list[str]]:
+    """The documents that take part by category and name, and notes on those that do not."""
+    if not isinstance(categories, Mapping):
+        raise InputError("text_types takes a dict from each category to its documents, as from symcore.read_categories")
+    kept: Outlines = {}
+    empty = []
+    for category, documents in categories.items():
+        if isinstance(documents, str) or not isinstance(documents, Iterable):
+            raise InputError(f"the category {category!r} must be a list of documents, or a dict of them by name")
+        members = kept.setdefault(str(category), {})
+        for name, document in documents.items() if isinstance(documents, Mapping) else enumerate(documents, 1):
+            if blocks := _outline(document, f"{category}/{name}"):
+                members[str(name)] = blocks
+            else:
+                empty.append(f"{category}/{name}")
+    notes = [f"Left out, having no words: {listed(empty)}."] if empty else []
+    if window and len(kept) > 1:
+        inside = dict(zip(kept, in_window(list(map(len, kept.values()))), strict=True))
+        if outside := [f"{name} ({len(kept[name]):,})" for name in kept if not inside[name]]:
+            notes.append(f"Left out, having too many or too few documents for the window: {listed(outside)}.")
+        if sum(inside.values()) < 2:
+            raise InputError(f"the window of sizes keeps {sum(inside.values())} of the categories; leave out --window")
+        kept = {name: members for name, members in kept.items() if inside[name]}
+    if not 2 <= len(kept) <= _core.text_types.MAX_CATEGORIES:
+        raise InputError(
+            f"there must be from 2 to {_core.text_types.MAX_CATEGORIES} categories, a subfolder each, not {len(kept):,}"
+        )
+    for name, members in kept.items():
+        if len(members) < 2:
+            raise InputError(
+                f"the category {name!r} has {'only one' if members else 'no'} document with words, but one is left out "
+                "to be tested on the rest, so each needs two or more; add documents, or remove the category"
+            )
+    return kept, notes
+
+
+def in_window(sizes: list[int]) -> list[bool]:
+    """Whether each size is strictly within half a sample deviation of the mean; all are if they are equal."""
+    exact = list(map(Fraction, sizes))
+    centre, spread = mean(exact), variance(exact)
+    return [4 * (size - centre) ** 2 < spread or not spread for size in exact]
+
+
+def _outline(document: Document, name: str) -> Sequence[Block]:
+    if isinstance(document, str):
+        return plain_outline(document)
+    try:
+        blocks = list(document)
+        lengths = np.array([length for _, sentences in blocks for length in sentences] or [0])
+        whole = lengths.ndim == 1 and lengths.dtype.kind in "iu"
+        if whole and 0 <= lengths.min() <= lengths.max() <= _LONGEST_SENTENCE and all(b[0] in _KINDS for b in blocks):
+            return blocks if lengths.any() else []
+    except (TypeError, ValueError):
+        pass
+    raise InputError(f"{name}: a document is a string, or blocks such as [('heading', [2]), ('paragraph', [3, 5])]")

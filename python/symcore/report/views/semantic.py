@@ -1,0 +1,89 @@
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from symcore.grouping.semantic import Semantic
+from symcore.report import palette
+from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_WORDS_SHOWN = 20
+_LABELS_DRAWN = 150
+
+
+def blocks(result: Semantic) -> list[Block]:
+    spread = "{:.3f} to {:.3f} ".format(*result.shuffled_density_range) if result.shuffled_density_range else ""
+    chance = f"; random lists share {result.chance_stability:.1%}" if result.chance_stability else ""
+    facts = [
+        ("Mean distance", f"{result.mean_distance:.4f}", "δ2 between two words"),
+        ("Density", f"{result.density:.3f}", "nearest distance over mean; lower is more clumped"),
+        ("Shuffled", shown(result.shuffled_density, ".3f"), f"{spread}with tokens shuffled among texts"),
+        ("Stability", shown(result.stability, ".1%"), "of the ten nearest recur in two halves of the texts"),
+        ("Shuffled", shown(result.shuffled_stability, ".1%"), f"with tokens shuffled{chance}"),
+    ]
+    title = f"Semantic space of {result.name}: {len(result.words):,} words in {result.texts:,} texts"
+    counts = {"count": ("Count", ",d"), "texts": ("Texts", ",d")}
+    word, distance = {"word": ("Word", "")}, {"distance": ("Distance", ".4f")}
+    if result.neighbours is None:
+        return [
+            Heading(title),
+            Facts(facts),
+            Heading("The words that lie closest to another"),
+            Table.of(_closest(result.words), word | {"nearest": ("Nearest", "")} | distance | counts),
+            Paragraph("Name a word with --around for its environment."),
+        ]
+    return [
+        Heading(title),
+        Facts(facts),
+        Heading(f"Environment of {result.around}, which is in cluster 1"),
+        Table.of(result.neighbours, word | distance | {"cluster": ("Cluster", "d")} | counts),
+    ]
+
+
+def table(result: Semantic) -> pl.DataFrame:
+    return result.words if result.neighbours is None else result.neighbours
+
+
+def draw(result: Semantic, figure: "Figure") -> None:
+    if result.neighbours is None or result.trees is None:
+        _draw_density(result, figure)
+        return
+    from symcore.report import dendrogram
+    from symcore.report.figures import label
+
+    words = [result.around, *result.neighbours["word"]]
+    labelled = len(words) <= _LABELS_DRAWN
+    width = 2 + 0.075 * max(len(label(word)) for word in words)
+    figure.set_size_inches(4 * width, 1.3 + max(2, dendrogram.INCHES_PER_LEAF * len(words)) if labelled else 8)
+    stability = f"{shown(result.stability, '.0%')}, shuffled {shown(result.shuffled_stability, '.0%')}"
+    figure.suptitle(f"Environment of {label(result.around)} (split-half stability of the space {stability})", size=10)
+    for axes, (name, tree) in zip(figure.subplots(1, len(result.trees)), result.trees.items(), strict=True):
+        dendrogram.draw(axes, tree, words if labelled else None, highlighted={0})
+        axes.set(title=f"{name.capitalize()} linkage", xlabel="δ2")
+
+
+def _closest(words: pl.DataFrame) -> pl.DataFrame:
+    """The closest pairs, each once."""
+    pair = pl.concat_list("word", "nearest").list.sort()
+    return words.sort("distance", maintain_order=True).filter(pair.is_first_distinct()).head(_WORDS_SHOWN)
+
+
+def _draw_density(result: Semantic, figure: "Figure") -> None:
+    from symcore.report.figures import label
+
+    figure.set_size_inches(6.5, 4)
+    axes = figure.subplots()
+    observed, shuffled = result.words["distance"].to_numpy() / result.mean_distance, result.shuffled_nearest
+    bins = np.histogram_bin_edges(np.concatenate([[0], observed, shuffled]), 40).tolist()
+    axes.hist(observed, bins, color=palette.OBSERVED, label=f"observed, mean {result.density:.3f}")
+    if len(shuffled):
+        weights = np.full(len(shuffled), len(observed) / len(shuffled))
+        name = f"shuffled, mean {result.shuffled_density:.3f}"
+        axes.hist(shuffled, bins, weights=weights, color=palette.SHUFFLED, alpha=0.7, label=name)
+    axes.set(xlabel="δ2 to the nearest word, over the mean δ2", ylabel="words")
+    axes.set_title(f"Density of the semantic space of {label(result.name)}")
+    axes.margins(y=0.2)
+    axes.legend(loc="upper left", ncols=2)

@@ -1,0 +1,141 @@
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from symcore.grouping.linkage import leaf_order, linkage
+from symcore.grouping.similarity import Similarity
+from symcore.report import palette
+from symcore.report.blocks import Block, Facts, Heading, Note, Paragraph, Table, shown
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MATRIX_SHOWN = 9
+_ROWS_SHOWN = 100
+_LABELS_DRAWN = 80
+
+
+def blocks(result: Similarity) -> list[Block]:
+    facts = [
+        ("Mean similarity", shown(result.mean_similarity, ".4f"), "over all pairs of documents"),
+        ("Shuffled", shown(result.shuffled_mean_similarity, ".4f"), "with the signs of each document shuffled"),
+    ]
+    if result.accuracy is not None:
+        facts += [
+            ("Sorted rightly", f"{result.accuracy:.1%}", "of the labelled documents, each left out of its set"),
+            ("Shuffled", shown(result.shuffled_accuracy, ".1%"), "from the frequencies of single signs alone"),
+        ]
+    parts: list[Block] = [Heading(_title(result)), Facts(facts)]
+    if result.sorting is not None:
+        return [*parts, *_sorting(result.sorting)]
+    if result.matrix is not None and len(result.names) <= _MATRIX_SHOWN:
+        numbers = [str(number + 1) for number in range(len(result.names))]
+        rows = [
+            [number, name, *(shown(value, "z.3f") for value in row)]
+            for number, name, row in zip(numbers, result.names, result.matrix.tolist(), strict=True)
+        ]
+        parts.append(Table(["", "Document", *numbers], rows, [True, False, *[True] * len(numbers)]))
+    elif result.matrix is not None:
+        parts.append(Paragraph("The whole matrix is in the CSV, the JSON and the plot."))
+    columns = {
+        "document": ("Document", ""),
+        **({"rank": ("Rank", "d")} if result.matrix is None else {}),
+        "neighbour": ("Nearest", ""),
+        "similarity": ("Similarity", "z.4f"),
+        "shuffled": ("Shuffled", "z.4f"),
+    }
+    return parts + _first_rows(result.neighbours, columns)
+
+
+def table(result: Similarity) -> pl.DataFrame:
+    if result.sorting is not None:
+        return result.sorting
+    if result.matrix is None:
+        return result.neighbours
+    corner = "document"
+    while corner in result.names:
+        corner += "_"
+    columns = dict(zip(result.names, result.matrix.data, strict=True))
+    return pl.DataFrame({corner: result.names, **columns}, nan_to_null=True)
+
+
+def draw(result: Similarity, figure: "Figure") -> None:
+    figure.suptitle(_title(result), fontsize=10)
+    if result.matrix is None or result.mean_similarity is None:
+        _draw_nearest(result, figure)
+        return
+    from symcore.report import dendrogram
+    from symcore.report.figures import label
+
+    defined = np.flatnonzero(~np.ma.getmaskarray(result.matrix).diagonal())
+    cosines = result.matrix.data[np.ix_(defined, defined)]
+    labelled = len(defined) <= _LABELS_DRAWN
+    tree = linkage(1 - cosines, ordered=labelled)
+    order = leaf_order(tree)
+    names = [label(result.names[number], 30) for number in defined[order]] if labelled else []
+    side = max(4, dendrogram.INCHES_PER_LEAF * len(names)) if labelled else 7
+    margin = 0.075 * max(map(len, names), default=0)
+    figure.set_size_inches(side + margin + 2.6, side + margin + 0.6)
+    branches, heat = figure.subplots(1, 2, width_ratios=[1.4, side])
+    dendrogram.draw(branches, tree, None)
+    branches.set_xlabel("1 − cosine")
+
+    # The diagonal is 1 by definition, and would use up the scale.
+    np.fill_diagonal(cosines, np.nan)
+    reach = np.nanmax(np.abs(cosines)) or 1
+    plain = result.conventions["centroid"] == "none"
+    colours, low = ("Blues", 0) if plain else ("RdBu", -reach)
+    image = heat.imshow(cosines[np.ix_(order, order)], cmap=colours, vmin=low, vmax=reach, aspect="auto")
+    heat.set_facecolor("0.85")
+    heat.spines[:].set_visible(False)
+    heat.yaxis.tick_right()
+    heat.set_xticks(range(len(names)), names, rotation=90)
+    heat.set_yticks(range(len(names)), names)
+    heat.tick_params(length=0)
+    bar = figure.colorbar(image, ax=heat, shrink=0.7, label="cosine")
+    if result.shuffled_mean_similarity is not None:
+        bar.ax.axhline(result.shuffled_mean_similarity, color=palette.MODEL, linewidth=2, clip_on=False)
+        bar.set_label(f"cosine (line: shuffled mean, {result.shuffled_mean_similarity:z.3f})")
+
+
+def _title(result: Similarity) -> str:
+    conventions = result.conventions
+    centred = {"shared": ", less their centroid", "sets": ", less their sets' centroids"}
+    grams = f"{conventions['n']}-grams of {conventions['signs']}"
+    return f"Similarity of {len(result.names):,} documents by {grams}{centred.get(str(conventions['centroid']), '')}"
+
+
+def _sorting(sorting: pl.DataFrame) -> list[Block]:
+    columns = {
+        "document": ("Document", ""),
+        "nearest_set": ("Nearest set", ""),
+        "similarity": ("Similarity", "z.4f"),
+        "runner_up": ("Runner-up", ""),
+        "runner_up_similarity": ("Similarity", "z.4f"),
+    }
+    parts: list[Block] = []
+    for title, rows in {
+        "Unlabelled documents": sorting.filter(pl.col("set").is_null()),
+        "Labelled documents that are nearer to another set": sorting.filter(pl.col("set") != pl.col("nearest_set")),
+    }.items():
+        parts += [Heading(title), *_first_rows(rows, columns)] if len(rows) else []
+    return parts
+
+
+def _first_rows(frame: pl.DataFrame, columns: dict[str, tuple[str, str]]) -> list[Block]:
+    more = Note(f"These are the first {_ROWS_SHOWN} of {len(frame):,} rows; --format json has them all.")
+    return [Table.of(frame.head(_ROWS_SHOWN), columns), *([more] if len(frame) > _ROWS_SHOWN else [])]
+
+
+def _draw_nearest(result: Similarity, figure: "Figure") -> None:
+    figure.set_size_inches(6.5, 4)
+    axes = figure.subplots()
+    nearest = result.neighbours.filter(pl.col("rank") == 1)
+    observed, shuffled = (nearest[column].drop_nulls().to_numpy() for column in ("similarity", "shuffled"))
+    bins = np.histogram_bin_edges([0, *observed, *shuffled], 40).tolist()
+    axes.hist(observed, bins, color=palette.OBSERVED, label="documents")
+    if len(shuffled):
+        axes.hist(shuffled, bins, color=palette.SHUFFLED, alpha=0.7, label="shuffled")
+    axes.set(xlabel="cosine with the nearest document", ylabel="documents")
+    axes.legend()

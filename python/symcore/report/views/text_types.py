@@ -1,0 +1,82 @@
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from symcore.grouping.naming import listed
+from symcore.grouping.text_types import TextTypes
+from symcore.report import palette
+from symcore.report.blocks import Block, Heading, Paragraph, Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SCORES = {
+    "f_measure": ("F-measure", ".4f"),
+    "baseline": ("Random", ".4f"),
+    "shuffled": ("Shuffled", ".4f"),
+    "p_value": ("p", ".3g"),
+}
+
+
+def blocks(result: TextTypes) -> list[Block]:
+    categories = len(result.ranking) + len(result.unranked)
+    ranking = result.ranking.with_columns(
+        pl.col("selected").replace_strict({True: "yes", False: "no"}, return_dtype=pl.String)
+    )
+    columns = {"rank": ("", "d"), "category": ("Category", ""), "documents": ("Documents", ",d")}
+    return [
+        Heading(f"Structure of {len(result.signatures):,} documents in {categories} categories, all together"),
+        Table.of(result.scores, {"learner": ("Learner", "")} | _SCORES),
+        Heading(_title(result)),
+        Table.of(ranking, columns | _SCORES | {"selected": ("Selected", "")}),
+        Paragraph(
+            "A row scores the categories so far, and the first two share theirs. Random assigns documents by lot; "
+            "Shuffled runs the whole procedure on shuffled labels, and p is how often that does as well."
+        ),
+        *_ending(result),
+    ]
+
+
+def table(result: TextTypes) -> pl.DataFrame:
+    return result.ranking
+
+
+def draw(result: TextTypes, figure: "Figure") -> None:
+    from symcore.report.figures import label
+
+    steps = result.ranking[1:]
+    first, second, *others = (label(name, 24) for name in result.ranking["category"])
+    names = [f"{first}\n+ {second}", *(f"+ {name}" for name in others)]
+    crowded = len(names) * max(map(len, [first, second, *others])) > 55
+    figure.set_size_inches(max(6.5, 1 + 0.2 * len(names)), 5.5 if crowded else 4)
+    axes = figure.subplots()
+    places = range(len(steps))
+    axes.plot(places, steps["f_measure"], "o-", color=palette.OBSERVED, label="observed")
+    if not steps["selected"][-1]:
+        axes.plot(places[-1], steps["f_measure"][-1], "o", color=palette.OBSERVED, mfc="white", label="not selected")
+    if not steps["shuffled"].has_nulls():
+        axes.plot(places, steps["shuffled"], "s-", color=palette.SHUFFLED, label="shuffled labels")
+    axes.plot(places, steps["baseline"], "^:", color=palette.SHUFFLED, label="random assignment")
+    if isinstance(cutoff := result.conventions["cutoff"], float) and cutoff:
+        axes.axhline(cutoff, color=palette.MODEL, linestyle="--", linewidth=1, label="cut-off")
+    axes.set_xticks(places, [name.replace("\n", " ") for name in names] if crowded else names, rotation=90 * crowded)
+    axes.set(xlim=(-0.5, len(steps) - 0.5), ylim=(0, 1.04), ylabel="F-measure", title=_title(result))
+    figure.legend(loc="outside lower center", ncols=5, columnspacing=1)
+
+
+def _title(result: TextTypes) -> str:
+    return f"Categories in order of selection (learner: {result.conventions['learner']})"
+
+
+def _ending(result: TextTypes) -> list[Block]:
+    last = result.ranking.row(-1, named=True)
+    if last["selected"]:
+        return []
+    limit = (
+        "random assignment" if last["f_measure"] < last["baseline"] else f"the cut-off, {result.conventions['cutoff']}"
+    )
+    text = f"The last step falls below {limit}."
+    if result.unranked:
+        text += f" Not ranked: {listed(result.unranked)}."
+        text += " Give --cutoff 0 to go on." if last["f_measure"] >= last["baseline"] else ""
+    return [Paragraph(text)]

@@ -1,0 +1,222 @@
+import json
+from itertools import combinations, permutations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import f1_score
+
+from bench.reference import text_types as numpy_reference
+from symcore import InputError, _core, text_types
+from symcore.grouping.scores import f_measure
+from symcore.grouping.text_types import learners
+from symcore.grouping.text_types.categories import in_window
+from symcore.grouping.text_types.example import example
+from symcore.grouping.text_types.signatures import scaled, signatures
+
+WORKED = [("heading", [2]), ("paragraph", [3, 5]), ("paragraph", [4])]
+
+
+@pytest.fixture(scope="module")
+def gum(reference):
+    genres = {}
+    for line in (reference / "gum/documents.jsonl").read_text(encoding="utf-8").splitlines():
+        document = json.loads(line)
+        blocks = [(block["kind"], list(map(len, block["sentences"]))) for block in document["blocks"]]
+        genres.setdefault(document["genre"], []).append(blocks)
+    return genres
+
+
+def left_out_f(points, labels, categories):
+    """Leave-one-out nearest centroid, with every centroid computed anew."""
+    rows = np.flatnonzero(np.isin(labels, categories))
+    categories, predicted = sorted(categories), []
+    for row in rows:
+        others = np.arange(len(labels)) != row
+        centroids = np.array([points[others & (labels == category)].mean(axis=0) for category in categories])
+        predicted.append(categories[((centroids - points[row]) ** 2).sum(axis=1).argmin()])
+    truth, predicted = labels[rows], np.array(predicted)
+    sizes = [((truth == c).sum(), (predicted == c).sum(), ((truth == c) & (predicted == c)).sum()) for c in categories]
+    return round(sum(size * 2 * hits / (size + found) for size, found, hits in sizes) / len(rows), 12)
+
+
+def test_worked_signature():
+    expected = [1, 2, 3, 4, 0.816497, 1.584963, 6, 2, 1, 1.5, 0.5, 1, 2, 0, 0, 2, 0, 0]
+    assert signatures([WORKED])[0] == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_leading_paragraph_opens_a_section_and_empty_series_are_zeros():
+    mixed, bare, titles = signatures([[("paragraph", [1]), ("heading", [1, 2]), *WORKED], WORKED[1:], WORKED[:1]])
+    assert mixed[[0, 12, 14, 15]] == pytest.approx([3, 1, np.log2(3), 2.5])
+    assert bare[0] == 1 and not bare[15:].any()
+    assert not titles[1:15].any()
+
+
+def test_scaling():
+    assert scaled(np.array([[0, 0.1], [1, 0.1], [3, 0.1]])) == pytest.approx(np.outer([-1, 0, 1], [1.5**0.5, 0]))
+
+
+def test_window_is_strict():
+    assert in_window([2, 9, 10, 11, 18]) == [False, True, True, True, False]
+    assert in_window([5, 5]) == [True, True]
+    # The mean is 3 and the deviation 2, so that 2 lies on the edge.
+    assert in_window([2, 2, 2, 6]) == [False] * 4
+
+
+@pytest.mark.parametrize(
+    ("learner", "expected"), [("centroid", 0.6006), ("ward", 0.5457), ("complete", 0.4601), ("single", 0.3023)]
+)
+def test_gum_scores(gum, learner, expected):
+    scores = text_types(gum, learner=learner, permutations=0).scores.row(0, named=True)
+    assert scores["f_measure"] == pytest.approx(expected, abs=5e-5)
+    if learner != "centroid":
+        # One random assignment has a deviation of 0.025, and the reference is also a mean of 1,000.
+        assert scores["baseline"] == pytest.approx(0.286, abs=5 * 0.025 * (2 / 1000) ** 0.5)
+
+
+def test_gum_ranking(gum):
+    ranking = text_types(gum, start="academic", cutoff=0).ranking
+    assert ranking["category"].to_list() == ["academic", "court", "news", "voyage", "interview", "bio"]
+    assert ranking["f_measure"].to_list()[1:] == pytest.approx([0.8871, 0.8059, 0.7687, 0.7130, 0.6006], abs=5e-5)
+    assert ranking["shuffled"][1] == pytest.approx(0.62, abs=0.02)
+    genres = [genre for genre in gum for _ in gum[genre]]
+    assert f_measure(genres, [0] * len(genres)) == pytest.approx(0.2994, abs=5e-5)
+
+
+@given(st.lists(st.integers(2, 4), min_size=2, max_size=10), st.integers(0, 999), st.booleans())
+def test_ranking_agrees_with_trying_every_extension(sizes, seed, from_last):
+    rng = np.random.default_rng(seed)
+    labels = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    points = rng.normal(size=(len(labels), 2)) + labels[:, None] / 3
+    categories = range(len(sizes))
+
+    def score(selected):
+        return left_out_f(points, labels, selected)
+
+    order = [categories[-1]] if from_last else list(max(combinations(categories, 2), key=score))
+    while len(order) < len(sizes):
+        order = max(([*order, other] for other in categories if other not in order), key=score)
+    signatures = _core.text_types.Signatures(points, labels.astype(np.uint32))
+    found, scores = signatures.rank(categories[-1] if from_last else None, len(sizes) - 1)
+    assert found == order
+    assert scores == pytest.approx([score(order[:size]) for size in range(2, len(sizes) + 1)])
+
+
+def test_shuffled_rankings_agree_with_all_labellings():
+    points = np.random.default_rng(0).normal(size=(7, 3))
+    labels = np.array([0, 0, 0, 1, 1, 2, 2], np.uint32)
+    exact = numpy_reference.rank(points, np.array(sorted(set(permutations(labels.tolist())))))[1]
+    drawn = _core.text_types.Signatures(points, labels).shuffled_rankings(None, 2, 20_000, 0, 2).reshape(-1, 2)
+    assert (abs(drawn.mean(axis=0) - exact.mean(axis=0)) < 5 * exact.std(axis=0) / 20_000**0.5).all()
+
+
+def test_baselines_agree_with_all_assignments():
+    classes, clusters = np.array([[0, 0, 0, 1, 1, 2], [0, 1, 1, 1, 1, 0]], np.uint32)
+    assignments = sorted(set(permutations(classes.tolist())))
+    exact = [f_measure(assignment, clusters) for assignment in assignments]
+    drawn = _core.text_types.shuffled_matches(classes, clusters, 20_000, 0, 2)
+    assert drawn.mean() == pytest.approx(np.mean(exact), abs=5 * np.std(exact) / 20_000**0.5)
+
+    truth = [0, 0, 0, 1, 1]
+    supervised = [f1_score(truth, assignment, average="weighted") for assignment in set(permutations(truth))]
+    result = text_types({"a": example()["news"][:3], "b": example()["essay"][:2]}, permutations=0)
+    assert result.ranking["baseline"][0] == pytest.approx(np.mean(supervised))
+
+
+def test_the_failing_step_is_reported_but_not_selected():
+    whole = text_types(example(), cutoff=0)
+    scores = whole.ranking["f_measure"]
+    assert scores[0] == scores[1] == 1 and whole.ranking["selected"].all() and not whole.unranked
+    assert whole.ranking["category"][-1] in ("essay", "column")
+    assert whole.ranking["p_value"][-1] == 1 / 1001
+    assert text_types(example(), cutoff=scores[-1]).selected == whole.selected
+    stopped = text_types(example(), cutoff=scores[-1] + 1e-6)
+    assert stopped.selected == whole.selected[:-1] and stopped.ranking["selected"].to_list() == [True] * 4 + [False]
+
+
+def test_nothing_is_selected_below_the_baseline():
+    # Each document's copy is in the other category.
+    documents = example()["news"][:6]
+    result = text_types({"a": documents, "b": documents}, cutoff=0)
+    assert result.selected == () and "below random assignment" in repr(result)
+
+
+@pytest.mark.parametrize("learner", ["svm", "kmeans", "ward", "single", "complete", "average", "weighted"])
+def test_every_learner_separates_distinct_shapes(learner):
+    shapes = {"terse": (2, 3), "wordy": (30, 40), "long": (2, 300)}
+    categories = {
+        name: [[("paragraph", [words + extra] * sentences)] for extra in range(size)]
+        for (name, (sentences, words)), size in zip(shapes.items(), (2, 3, 3), strict=True)
+    }
+    result = text_types(categories, learner=learner, permutations=2)
+    assert result.ranking["f_measure"].to_list() == [1] * 3 and result.ranking["shuffled"][-1] < 1
+
+
+def test_the_svm_is_not_scored_on_what_it_learned():
+    # Noise in more dimensions than documents can be fitted perfectly.
+    points = np.random.default_rng(0).normal(size=(60, 100))
+    assert learners.score(points, np.arange(60, dtype=np.uint32) % 2, "svm", 0) < 0.5 + 5 * 0.5 / 60**0.5
+
+
+def test_numbers_do_not_depend_on_threads():
+    assert text_types(example(), threads=1).to_dict() == text_types(example(), threads=3).to_dict()
+
+
+def test_empty_documents_and_the_window_are_named():
+    shapes = example()
+    categories = {"a": [*shapes["news"][:9], " "], "b": shapes["essay"][:10], "few": [WORKED], "many": shapes["recipe"]}
+    result = text_types(categories, window=True)
+    assert set(result.ranking["category"]) == {"a", "b"}
+    assert result.notes[0].endswith("no words: a/10.") and result.notes[1].endswith("few (1), many (20).")
+
+
+@pytest.mark.parametrize(
+    ("categories", "options", "message"),
+    [
+        ({"a": [WORKED] * 2, "lone": [WORKED]}, {}, "'lone' has only one document"),
+        ({"a": [WORKED] * 2}, {}, "from 2 to 500 categories"),
+        ({"a": [WORKED] * 2, "b": [WORKED] * 3}, {}, "same structure"),
+        ({"a": [WORKED] * 2, "b": [WORKED] * 3}, {"window": True}, "leave out --window"),
+        ({"a": [WORKED] * 2, "b": [WORKED] * 2}, {"start": "c"}, "choose from a, b"),
+        ({"a": [[("paragraph", [1.5])]]}, {}, "a/1: a document is"),
+        ({"a": [[("title", [1])]]}, {}, "a/1: a document is"),
+        ({"a": [7]}, {}, "a/1: a document is"),
+        ({"a": "text"}, {}, "list of documents"),
+        ("folder", {}, "read_categories"),
+        ({}, {"cutoff": 90}, "from 0 to 1"),
+    ],
+)
+def test_mistakes(categories, options, message):
+    with pytest.raises(InputError, match=message):
+        text_types(categories, **options)
+
+
+def test_command_gives_the_same_for_every_markup(cli, tmp_path):
+    categories = {name: documents[:6] for name, documents in example().items()}
+    forms = [
+        ("txt", {"heading": "{}\r\n\r\n", "paragraph": "{}\r\n\r\n"}),
+        ("md", {"heading": "## {}\n", "paragraph": "{}\n\n"}),
+        ("HTML", {"heading": "<h2>{}</h2>", "paragraph": "<p>{}</p>"}),
+    ]
+    for name, documents in categories.items():
+        (tmp_path / name).mkdir()
+        for number, blocks in enumerate(documents):
+            suffix, form = forms[number % 3]
+            parts = (
+                form[kind].format(" ".join("Word" + " word" * (n - 1) + "." * (kind != "heading") for n in sentences))
+                for kind, sentences in blocks
+            )
+            (tmp_path / name / f"{number}.{suffix}").write_text("".join(parts))
+    found = cli("text-types", tmp_path, "--format", "json").json
+    assert found["ranking"] == text_types(dict(sorted(categories.items()))).ranking.to_dicts()
+    (tmp_path / "stray.txt").write_text("Text.")
+    assert "stray.txt: is in no category" in cli("text-types", tmp_path).error
+    assert "is not a folder" in cli("text-types", tmp_path / "stray.txt").error
+
+
+def test_example_is_labelled_and_drawn(cli, tmp_path):
+    run = cli("text-types", "--plot", tmp_path / "plot.svg")
+    assert "generated example" in run.out and max(map(len, run.out.splitlines())) <= 80
+    assert "shuffled labels" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
+    assert cli("text-types", "--format", "csv").out.startswith("rank,category,documents,f_measure,")
