@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import pytest
@@ -54,6 +55,7 @@ def test_a_bad_download_changes_nothing(archive, server, cli, calls, answer, cau
     before = store.path().read_bytes()
     server.answer = lambda handler: answer(handler, archive)
     assert cause in cli("corpora", "add", "sproat").error
+    gc.collect()  # A connection left open would warn now.
     assert list(store.path().parent.iterdir()) == [store.path()]
     assert store.path().read_bytes() == before
 

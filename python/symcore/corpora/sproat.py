@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -108,7 +109,10 @@ def _downloaded() -> bytes:
 
     download = _Download()
     try:
-        pooch.HTTPDownloader(timeout=_PATIENCE_SECONDS)(URL, download, None)
+        # pooch leaves the connection open when a download stops early.
+        with ExitStack() as responses:
+            hooks = {"response": lambda response, **_: responses.enter_context(response)}
+            pooch.HTTPDownloader(timeout=_PATIENCE_SECONDS, hooks=hooks)(URL, download, None)
     except OSError as error:
         response = getattr(error, "response", None)
         cause = "no connection, or it broke" if response is None else f"the server answered {response.status_code}"
