@@ -47,19 +47,11 @@ def _from_pandas(name: str, column: Any) -> pl.Series:
 
 def series_of(name: str, cells: Sequence[Any]) -> pl.Series:
     """Python values as a column of text or of lists of text. Anything else gives a column that `as_text` refuses."""
-
-    def spelled(cell: Any) -> Any:
-        if isinstance(cell, bool):
-            return str(cell).lower()
-        if cell is None or isinstance(cell, str):
-            return cell
-        if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0) > 0:
-            return list(cell) if set(map(type, cell)) <= {str} else [spelled(item) for item in cell]
-        if isinstance(cell, float):
-            return None if cell != cell else str(cell).removesuffix(".0")
-        return cell if isinstance(cell, dict) else str(cell)
-
-    values = [spelled(cell) for cell in cells]
+    if (lists := _lists_of_text(name, cells)) is not None:
+        return lists
+    values = [_spelled(cell) for cell in cells]
+    if (lists := _lists_of_text(name, values)) is not None:
+        return lists
     dtype: pl.DataType = pl.String()
     level = values
     for _ in range(_DEEPEST):
@@ -72,9 +64,30 @@ def series_of(name: str, cells: Sequence[Any]) -> pl.Series:
     return pl.Series(name, values, pl.Object)
 
 
+def _lists_of_text(name: str, cells: Sequence[Any]) -> pl.Series | None:
+    """A short cut for flat lists of strings, since Polars splits strings far faster than it converts lists."""
+    if set(map(type, cells)) - {type(None)} != {list}:
+        return None
+    try:
+        lists = pl.Series(name, ["\0".join(cell) if cell else None for cell in cells], pl.String).str.split("\0")
+    except TypeError:
+        return None
+    return lists if lists.list.len().sum() == sum(map(len, filter(None, cells))) else None
+
+
+def _spelled(cell: Any) -> Any:
+    if cell is None or isinstance(cell, str | dict):
+        return cell
+    if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0) > 0:
+        return [_spelled(item) for item in cell]
+    if isinstance(cell, float):
+        return None if cell != cell else str(cell).removesuffix(".0")
+    return str(cell).lower() if isinstance(cell, bool) else str(cell)
+
+
 def comparable(name: str) -> str:
     """A name without its letter case, Unicode form and extra spaces."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def listed(names: Sequence[str]) -> str:
@@ -106,9 +119,9 @@ def as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_float():
         column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     text = column.cast(pl.String).str.strip_chars()
-    if text.str.contains(r"[^\x00-\x7f]").any():
+    if (text.str.len_bytes() != text.str.len_chars()).any():
         text = text.str.normalize("NFC").str.replace_all(_OUTER_SPACES, "").str.replace_all(_NO_BREAK_SPACES, " ")
-    return text.set(text.eq_missing(""), None)
+    return text.set(text.eq_missing(""), None) if (text == "").any() else text
 
 
 def numbers(column: pl.Series) -> pl.Series:

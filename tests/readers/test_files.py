@@ -64,8 +64,9 @@ def test_an_option_without_effect_is_refused(refusal):
     assert "--tier has no meaning" in refusal("a.txt", "a b", tier="x")
 
 
-def test_numbers_read_as_words_point_to_tokens(refusal):
-    assert "--signs tokens" in refusal("a.txt", "1 2 3", signs="words")
+@pytest.mark.parametrize("content", ["1 2 3", "M12 M13 P7", "+ - *"])
+def test_codes_read_as_words_point_to_tokens(refusal, content):
+    assert "--signs tokens" in refusal("a.txt", content, signs="words")
 
 
 @pytest.mark.parametrize(

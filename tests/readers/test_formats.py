@@ -125,6 +125,12 @@ def test_raven_counts_a_selection_once_and_measures_pauses_from_the_latest_end(t
     assert texts("a.txt", RAVEN, max_pause=1.4) == [["long call", "b"], ["007"]]
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+def test_raven_after_a_spreadsheet_has_saved_it(texts, name):
+    rows = (";".join([*line.split("\t")[::-1], "Notes"]) for line in RAVEN.replace(".", ",").splitlines())
+    assert texts(name, "\n".join(["Dawn chorus", *rows])) == [["long call", "b", "007"]]
+
+
 def test_raven_keeps_recordings_apart(texts):
     rows = ["Selection\tBegin Time (s)\tEnd Time (s)\tBegin File\tCall", "1\t1\t2\tx.wav\ta", "2\t3\t4\ty.wav\tb"]
     assert texts("a.txt", "\n".join(rows)) == [["a"], ["b"]]
@@ -134,6 +140,8 @@ def test_audacity(texts, refusal):
     assert texts("a.txt", AUDACITY) == [["1", "b", "SIL", "c"]]
     assert texts("a.txt", AUDACITY, max_pause=0.3, drop="SIL") == [["1", "b"], ["c"]]
     assert '--gap ""' in refusal("a.txt", AUDACITY + "6,0\t7,0\t\n")
+    assert texts("a.txt", "0\t0.5\ta\n0.5\t1.5\tb\n") == [["a", "b"]]
+    assert "--input-format text" in refusal("a.txt", "1.2\t1.1\t1.3\n")
     assert "line 6" in refusal("a.txt", AUDACITY + "6,0")
 
 

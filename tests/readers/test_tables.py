@@ -172,8 +172,9 @@ def test_lists_that_pandas_wrote_into_cells_are_lists(texts):
 
 
 def test_numbers_in_cells_are_written_as_they_were_typed(texts):
-    rows = [["id", "s"], [1, 7], [1, "007"], [1, 1.5], [1, 123456789012]]
-    assert texts("a.xlsx", workbook(data=rows), column="s", text_column="id") == [["7", "007", "1.5", "123456789012"]]
+    rows = [["id", "s"], [1, 7], [1, "007"], [1, 1.5], [1, 123456789012], [1, True]]
+    expected = [["7", "007", "1.5", "123456789012", "TRUE"]]
+    assert texts("a.xlsx", workbook(data=rows), column="s", text_column="id") == expected
     assert texts("a.jsonl", "[1.10, 1.1, 7, true]") == [["1.10", "1.1", "7", "true"]]
     frame = pd.DataFrame({"a": [7, 8], "b": [9, None]})
     assert list(symcore.read(frame, across="a:b")) == [["7", "9"], ["8"]]
@@ -186,14 +187,16 @@ def test_the_sheet_is_the_only_one_that_fits(texts, refusal):
     assert texts("a.xlsx", book, column="s", sheet="OLD") == [["a", "b"]]
 
 
-def test_an_error_cell_is_refused_where_it_is_read(texts, refusal):
+def test_errors_and_dates_are_refused_where_they_would_be_signs(texts, refusal):
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer) as book:
         sheet = book.add_worksheet()
-        sheet.write_row(1, 2, ["s", "t"])
+        sheet.write_row(1, 2, ["s", "t", "u"])
+        sheet.write(2, 4, 43832, book.add_format({"num_format": "d-mmm"}))
         sheet.write(2, 2, "a b")
         sheet.write_formula(2, 3, "=-A-B", None, "#NAME?")
-    assert texts("a.xlsx", buffer.getvalue(), column="s") == [["a", "b"]]
+    assert texts("a.xlsx", buffer.getvalue(), column="s", sort_by="u") == [["a", "b"]]
+    assert "has become a date" in refusal("a.xlsx", buffer.getvalue(), column="u", separator="-")
     assert "column 't', data row 1 shows an error" in refusal("a.xlsx", buffer.getvalue(), column="t")
 
 
@@ -219,6 +222,8 @@ def test_a_stray_cell_in_the_far_corner_is_refused_before_the_sheet_is_loaded(re
     ],
 )
 def test_shapes_of_json(texts, document, options):
+    if isinstance(document, list) and options:
+        assert texts("a.jsonl", json.dumps(document), **options) == [["a", "b"], ["c"]]
     assert texts("a.json", json.dumps(document), **options) == [["a", "b"], ["c"]]
 
 

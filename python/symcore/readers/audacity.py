@@ -19,5 +19,8 @@ def read(source: Source, options: Options) -> Corpus:
     if rows["end"].has_nulls():
         number = lines["number"].filter(rows["end"].is_null())[0]
         raise InputError(f"line {number:,} is not a start, an end and a label between tabs, or is cut short")
-    corpus = timed(rows["label"], numbers(rows["start"]), numbers(rows["end"]), None, options)
+    starts, ends = numbers(rows["start"]), numbers(rows["end"])
+    if len(backwards := lines["number"].filter(ends < starts)):
+        raise InputError(f"line {backwards[0]:,} ends before it starts; if these are signs, give --input-format text")
+    corpus = timed(rows["label"], starts, ends, None, options)
     return described(corpus, "in time order", corpus.origin)

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from symcore.columns import find_name
+from symcore.columns import as_text, find_name
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.readers.editing import described, grouped, respelled
@@ -29,7 +29,9 @@ def read(source: Source, options: Options) -> Corpus:
         raise InputError(f"line {bad['number'][0]:,} is not a CoNLL-U row of ten fields between tabs, or is cut short")
     # A range (3-4) repeats the words below it, and an empty node (3.1) is not in the sentence.
     words = rows.with_columns(pl.col("id").cast(pl.Int64, strict=False)).drop_nulls("id")
-    values = words["cells"].list.get(_FIELDS.index(field))
+    values = as_text(words["cells"].list.get(_FIELDS.index(field)))
+    if values.has_nulls():
+        raise InputError(f"line {words['number'].filter(values.is_null())[0]:,} has no {field}; CoNLL-U writes _ there")
     if field != "form" and len(values) and (values == "_").all():
         raise InputError(f"its column {field!r} is not filled in; choose another with --column")
     by_paragraph = options.texts == "paragraph" and (words["paragraph"] > 0).any()

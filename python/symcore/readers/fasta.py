@@ -1,16 +1,15 @@
 """FASTA: a text per record and a sign per base or residue."""
 
 import re
+from dataclasses import replace
 from string import ascii_lowercase, ascii_uppercase
-
-import numpy as np
 
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.readers.editing import check_signs, described
 from symcore.readers.options import Options
 from symcore.readers.source import Source
-from symcore.tokenise import with_plain_line_ends
+from symcore.tokenise import parse, with_plain_line_ends
 
 _HEADER = re.compile(r"\n[ \t\ufeff]*(?:(>)|;).*")
 _UPPER_CASE = bytes.maketrans(ascii_lowercase.encode(), ascii_uppercase.encode())
@@ -33,21 +32,20 @@ def read(source: Source, options: Options) -> Corpus:
         raise InputError("seems to be cut short: its last record has no sequence")
     if options.texts == "file":
         body = body.replace(_RECORD, b"")
-    is_nucleic = _is_nucleic(body.translate(None, _RECORD + _STOP_OR_MISSING))
+    is_nucleic = _is_nucleic(body)
     breaks = _RECORD + _STOP_OR_MISSING + b"N" * is_nucleic
-    pieces = body.translate(bytes.maketrans(breaks, b" " * len(breaks))).split()
-    lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
-    check_signs(lengths.sum())
-    corpus = Corpus.from_numbers(np.frombuffer(b"".join(pieces), np.uint8), lengths, list(map(chr, range(128))))
-    return described(
-        corpus,
-        "bases" if is_nucleic else "residues",
-        f"a text per {'file' if options.texts == 'file' else 'record'}",
-        "broken at runs of N" if is_nucleic and b"N" in body else "",
-    )
+    check_signs(len(body.translate(None, breaks)))
+    gaps = "broken at runs of N" if is_nucleic and b"N" in body else ""
+    lines = body.translate(bytes.maketrans(breaks, b"\n" * len(breaks))).decode()
+    del body
+    corpus = parse(lines, signs="letters")
+    corpus = replace(corpus, labels=tuple(str(letter).upper() for letter in corpus.labels))
+    unit = "file" if options.texts == "file" else "record"
+    return described(corpus, "bases" if is_nucleic else "residues", f"a text per {unit}", gaps)
 
 
-def _is_nucleic(letters: bytes) -> bool:
+def _is_nucleic(body: bytes) -> bool:
     """N is an unknown base in DNA and RNA, but asparagine in a protein."""
+    letters = body.translate(None, _RECORD + _STOP_OR_MISSING)
     others = letters.translate(None, b"ACGTUN")
     return len(others) <= len(letters) * (0.1 if others.translate(None, _NUCLEOTIDE_CODES) else 0.4)

@@ -53,14 +53,15 @@ FORMATS = {
 
 _HEAD = 4096
 _MAGIC = {b"PAR1\x15": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
-_TIME = r" *-?\d+[.,]\d+ *"
+_RAVEN_HEADER = re.compile(r"(?i)begin\stime\s?[(（]s[)）]")
+_TIME = r" *-?\d+(?:[.,]\d+)? *"
+_TWO_DECIMALS_AHEAD = r"(?=(?s:.*)[.,]\d+\t *-?\d+[.,]\d)"
 _OPENINGS = {
     "ivtff": r"#=IVTFF",
     "textgrid": r'File type = "ooTextFile',
-    "raven": r"(?i:Selection\t(.*\t)?Begin Time \(s\))",
-    "audacity": rf"(?:(?:{_TIME}\t{_TIME}(?:\t[^\t\n]*)?|\\\t.*)\n\s*)++[-\d.,\t]*\s*\Z",
+    "audacity": rf"{_TWO_DECIMALS_AHEAD}(?:(?:{_TIME}\t{_TIME}(?:\t[^\t\n]*)?|\\\t.*)\n\s*)++[-\d.,\t]*\s*\Z",
     "conllu": r"(?:#.*\n\s*)*+1(?:-\d+)?(?:\t[^\t\n]+){5}\t(?:\d+|_)\t(?:[a-z][^\t\n]*|_)(?:\t[^\t\n]+){2}\n",
-    "fasta": r"(?=.*\s+[A-Za-z*-]{4})(?:>.*\n\s*(?:[A-Za-z*-]+[ \t]*\n\s*)*+)++\Z",
+    "fasta": r"(?=.*\s+[A-Za-z*-]{4})(?:>.*\n\s*(?:[A-Za-z*?.-]+[ \t]*\n\s*)*+)++\Z",
     "json": r'(?:\[\s*)*\{\s*"[^"\s][^"\n]*"\s*:|(?:\[\s*)+(?:"[^"\n]*"|-?\d+)\s*,\s*["\d]|(?:\[\s*)+"[^"\s]+"\s*\]',
 }
 _NOT_READ = {
@@ -83,14 +84,16 @@ def format_of(source: Source, options: Options, *, wants_table: bool = False) ->
     for magic, name in _MAGIC.items():
         if source.data.startswith(magic):
             return FORMATS[name]
-    for format in FORMATS.values():
-        if source.suffix in format.suffixes.split():
-            return format
+    named = next((format for format in FORMATS.values() if source.suffix in format.suffixes.split()), None)
+    if named is not None and named.module_name != "delimited":
+        return named
     head = source.text[:_HEAD].replace("\r", "\n").lstrip()
     # The last line of the head may be cut short.
     head = head[: head.rfind("\n")] if len(source.text) > _HEAD and "\n" in head else head
+    if not wants_table and _RAVEN_HEADER.search(head) and not options.beyond(FORMATS["raven"].options):
+        return FORMATS["raven"]
     for name, opening in _OPENINGS.items():
-        if re.match(opening, head + "\n") and (FORMATS[name].is_table or not wants_table):
+        if named is None and re.match(opening, head + "\n") and (FORMATS[name].is_table or not wants_table):
             return FORMATS[name]
     wants_table |= bool(options.columns) or not options.header or options.delimiter is not None
-    return FORMATS["csv" if wants_table else "text"]
+    return named or FORMATS["csv" if wants_table else "text"]

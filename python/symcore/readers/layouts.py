@@ -12,7 +12,7 @@ from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.readers.editing import check_findable, check_signs, described, grouped, respelled
 from symcore.readers.options import Options
-from symcore.readers.plain import signs_named
+from symcore.readers.plain import check_prose, signs_named
 from symcore.tokenise import parse_each
 
 _BATCH = 1 << 16
@@ -25,9 +25,7 @@ _TIME_TOLERANCE = 1e-9
 def corpus_of(table: pl.DataFrame, options: Options) -> Corpus:
     if options.across is not None:
         return _text_per_row(table, options)
-    if options.column is None and table.width != 1:
-        raise InputError(f"say with --column or --across where the signs are; the columns are {listed(table.columns)}")
-    column = table[table.columns[0] if options.column is None else find_column(table, options.column)]
+    column = table[sign_columns(table, options)[0]]
     if options.end_column is not None and options.max_pause is None:
         raise InputError("--end-column serves to measure pauses; give --max-pause too")
     if options.text_column is not None or options.max_pause is not None:
@@ -39,17 +37,34 @@ def corpus_of(table: pl.DataFrame, options: Options) -> Corpus:
     if options.separator is None and cells.str.contains(_WRITTEN_LIST).all() and cells.str.contains(",").any():
         return _text_per_list(_written_lists(cells), options)
     check_findable(options)
+    check_prose(" ".join(cells.head(100)), options)
     strings = chain.from_iterable(cells[start : start + _BATCH].to_list() for start in range(0, len(cells), _BATCH))
     corpus, _ = parse_each(strings, signs=options.signs, separator=options.separator)
     return grouped(described(corpus, f"{signs_named(options)} of column {column.name!r}"), options, "row")
 
 
+def sign_columns(table: pl.DataFrame, options: Options) -> list[str]:
+    if options.column is not None:
+        return [find_column(table, options.column)]
+    if options.across is None:
+        if table.width != 1:
+            raise InputError(f"say with --column where the signs are; the columns are {listed(table.columns)}")
+        return table.columns
+    first, colon, last = options.across.partition(":")
+    if not (first and colon):
+        raise InputError(f"--across takes FIRST:LAST or FIRST:; the columns are {listed(table.columns)}")
+    start = table.columns.index(find_column(table, first))
+    stop = table.columns.index(find_column(table, last)) if last else table.width - 1
+    if stop < start:
+        raise InputError(f"column {last!r} comes before {first!r}; name them from left to right, and use --reverse")
+    return table.columns[start : stop + 1]
+
+
 def numbered(signs: pl.Series, lengths: ArrayLike) -> Corpus:
-    """A corpus from a column with a sign per cell. An empty cell is the sign ""."""
+    """A corpus from a column of tidy text with a sign per cell. An empty cell is the sign ""."""
     check_signs(len(signs))
-    text = as_text(signs).fill_null("")
-    labels = text.unique(maintain_order=True)
-    return Corpus.from_numbers(_codes(text, labels), lengths, labels.to_list())
+    codes, labels = _codes(signs.fill_null(""))
+    return Corpus.from_numbers(codes, lengths, labels.to_list())
 
 
 def timed(
@@ -60,7 +75,7 @@ def timed(
     if signs.has_nulls() and not options.allows_blanks:
         raise _blank(f"column {signs.name!r}, data row {signs.is_null().arg_true()[0] + 1:,}")
     rows = pl.DataFrame({"sign": signs.fill_null("")}).with_columns(
-        text=pl.lit(0) if texts is None else pl.Series(_codes(texts, texts.unique(maintain_order=True))),
+        text=pl.lit(0) if texts is None else pl.Series(_codes(texts)[0]),
         start=pl.lit(0) if starts is None else starts,
     )
     rows = rows.with_columns(end=pl.col("start") if ends is None else ends).sort("text", "start", maintain_order=True)
@@ -112,7 +127,7 @@ def _text_per_list(column: pl.Series, options: Options) -> Corpus:
         lists = column.arr.to_list() if column.dtype == pl.Array else column
         lists = lists.filter(lists.list.len() > 0)
         column = lists.explode()
-    corpus = numbered(column, lists.list.len().to_numpy())
+    corpus = numbered(as_text(column), lists.list.len().to_numpy())
     if "" in corpus.labels and not options.allows_blanks:
         raise _blank(f"an item of list {_text_with_blank(corpus) + 1:,}")
     return grouped(_as_signs(corpus, options), options, "list")
@@ -126,23 +141,19 @@ def _written_lists(cells: pl.Series) -> pl.Series:
 
 
 def _text_per_row(table: pl.DataFrame, options: Options) -> Corpus:
-    first, colon, last = str(options.across).partition(":")
-    if not (first and colon) or options.max_pause is not None:
-        raise InputError("--across takes FIRST:LAST or FIRST:, and does not go with --max-pause")
-    start = table.columns.index(find_column(table, first))
-    stop = table.columns.index(find_column(table, last)) if last else table.width - 1
-    if stop < start:
-        raise InputError(f"column {last!r} comes before {first!r}; name them from left to right, and use --reverse")
+    if options.max_pause is not None:
+        raise InputError("--across does not go with --max-pause, which needs a sign per row")
+    names = sign_columns(table, options)
     order = _order(table, options)
-    cells = pl.concat([as_text(column).alias("") for column in table[:, start : stop + 1]], rechunk=True)
-    places = order[:, None] + table.height * np.arange(stop + 1 - start)
+    cells = pl.concat([as_text(column).alias("") for column in map(table.get_column, names)], rechunk=True)
+    places = order[:, None] + table.height * np.arange(len(names))
     is_filled = cells.is_not_null().to_numpy()[places]
     # Empty cells before a row's first sign and after its last are padding.
     is_inside = np.logical_or.accumulate(is_filled, 1) & np.logical_or.accumulate(is_filled[:, ::-1], 1)[:, ::-1]
     if not options.allows_blanks and len(holes := np.argwhere(is_inside & ~is_filled)):
-        raise _blank(f"column {table.columns[start + holes[0, 1]]!r}, data row {order[holes[0, 0]] + 1:,}")
+        raise _blank(f"column {names[holes[0, 1]]!r}, data row {order[holes[0, 0]] + 1:,}")
     corpus = _as_signs(numbered(cells.gather(places[is_inside]), is_inside.sum(1)), options)
-    where = f"a sign per cell from column {table.columns[start]!r} to {table.columns[stop]!r}"
+    where = f"a sign per cell from column {names[0]!r} to {names[-1]!r}"
     return grouped(described(corpus, where, corpus.origin), options, "row")
 
 
@@ -179,8 +190,10 @@ def _positions(table: pl.DataFrame, name: str) -> pl.Series:
     return numbers(column)
 
 
-def _codes(text: pl.Series, labels: pl.Series) -> NDArray[np.uint32]:
-    return text.cast(pl.Enum(labels)).to_physical().cast(pl.UInt32).to_numpy()
+def _codes(text: pl.Series) -> tuple[NDArray[np.uint32], pl.Series]:
+    """Each cell's number by first appearance, and what the numbers stand for."""
+    labels = text.unique(maintain_order=True)
+    return text.cast(pl.Enum(labels)).to_physical().cast(pl.UInt32).to_numpy(), labels
 
 
 def _text_with_blank(corpus: Corpus) -> int:

@@ -64,10 +64,13 @@ class Options:
     def allows_blanks(self) -> bool:
         return "" in self.gap + self.drop
 
+    def beyond(self, meaningful: set[str]) -> list[str]:
+        """The options that are given although a format does not take them."""
+        given = (field.name for field in fields(self) if getattr(self, field.name) != field.default)
+        return [name for name in given if name not in meaningful | _FOR_EVERY_FORMAT]
+
     def refuse_all_but(self, meaningful: set[str], title: str) -> None:
         """An option that would be ignored is a mistake."""
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if field.name not in meaningful | _FOR_EVERY_FORMAT and value != field.default:
-                flag = ("no-" if value is False else "") + field.name.replace("_", "-")
-                raise InputError(f"was read as {title}, where --{flag} has no meaning; see --input-format")
+        if names := self.beyond(meaningful):
+            flag = ("no-" if getattr(self, names[0]) is False else "") + names[0].replace("_", "-")
+            raise InputError(f"was read as {title}, where --{flag} has no meaning; see --input-format")

@@ -13,30 +13,25 @@ from symcore.readers.layouts import text_names, timed
 from symcore.readers.options import Options
 from symcore.readers.source import Source
 
+_START, _END = "Begin Time (s)", "End Time (s)"
 # Raven's own columns, which carry their unit in brackets if they are measurements.
-_NOT_ANNOTATION = re.compile(r"selection|view|channel|(begin|end) (file|path|date|clock time|date time|hour)|.*\)")
+_NOT_ANNOTATION = re.compile(r"selection|view|channel|(begin|end) (file|path|date|clock time|date time|hour)|.*[)）]")
 
 
 def read(source: Source, options: Options) -> Corpus:
-    table = delimited.table(source, Options(delimiter="\t"))
+    table = delimited.table(source, Options(sort_by=_START, end_column=_END))
     names = {comparable(name): name for name in table.columns}
-    starts, ends = (numbers(table[find_column(table, f"{edge} Time (s)")]) for edge in ("Begin", "End"))
-    signs = table[_annotation(table, options)]
-    text_column = options.text_column or (names.get("begin path") or names.get("begin file"))
-    if options.text_column is None and options.texts == "file":
-        text_column = None
-    texts = None if text_column is None else text_names(table, text_column)
+    signs = _annotation(table, options)
     # A selection is listed once for each view of it.
-    selections = pl.DataFrame([table[find_column(table, "Selection")], starts, ends]).with_columns(signs.alias("sign"))
-    keep = selections.select(pl.struct(pl.all()).is_first_distinct()).to_series()
-    corpus = timed(
-        signs.filter(keep),
-        starts.filter(keep),
-        ends.filter(keep),
-        None if texts is None else texts.filter(keep),
-        options,
-    )
-    return described(corpus, f"column {signs.name!r} in time order", corpus.origin)
+    if "selection" in names:
+        table = table.unique(
+            list({names["selection"], find_column(table, _START), signs}), keep="first", maintain_order=True
+        )
+    starts, ends = (numbers(table[find_column(table, name)]) for name in (_START, _END))
+    recording = None if options.texts == "file" else names.get("begin path") or names.get("begin file")
+    text_column = options.text_column or recording
+    corpus = timed(table[signs], starts, ends, text_names(table, text_column) if text_column else None, options)
+    return described(corpus, f"column {signs!r} in time order", corpus.origin)
 
 
 def _annotation(table: pl.DataFrame, options: Options) -> str:
@@ -46,6 +41,7 @@ def _annotation(table: pl.DataFrame, options: Options) -> str:
     own = [name for name in table.columns if not _NOT_ANNOTATION.fullmatch(comparable(name))]
     own = [name for name in own if comparable(name) != taken]
     candidates = [name for name in own if table[name].count()] or own[:1]
+    candidates = [name for name in candidates if comparable(name) == "annotation"] or candidates
     if len(candidates) != 1:
         raise InputError(f"say with --column which holds the signs: {listed(candidates or table.columns)}")
     return candidates[0]

@@ -20,7 +20,7 @@ _BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a]*")
 def table(source: Source, options: Options) -> pl.DataFrame:
     try:
         values = list(_values(source.text))
-        is_lines = len(values) != 1 or source.suffix in (".jsonl", ".ndjson")
+        is_lines = len(values) != 1 or (source.suffix in (".jsonl", ".ndjson") and not _are_records(values[0]))
         return _frame(values if is_lines else _rows(values[0], options), options)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno:,} is not valid JSON, or the file is cut short ({error.msg})") from error
@@ -45,19 +45,31 @@ def _rows(document: Any, options: Options) -> list[Any]:
         return [document]
     members = list(document.values())
     if holds_names(list(document), options.columns):
-        # pandas writes a table as its columns, each keyed by row.
-        if all(isinstance(member, dict) for member in members):
-            return [{name: cells.get(row) for name, cells in document.items()} for row in members[0]]
-        if len(members) > 1 and all(isinstance(member, list) and len(member) == len(members[0]) for member in members):
-            rows = [dict(zip(document, row, strict=True)) for row in zip(*members, strict=True)]
-            signs = document[find_name(list(document), options.column, "column")] if options.column else []
-            return [document] if options.columns == [options.column] and _are_signs(signs, options) else rows
-        return [document]
-    tables = [member for member in members if isinstance(member, list) and member and isinstance(member[0], dict)]
+        return _transposed(document, options) or [document]
+    tables = [member for member in members if _are_records(member)]
     if len(tables) == 1:
         return tables[0]
     is_keyed_by_text = all(isinstance(member, dict if options.columns else list) for member in members)
     return members if is_keyed_by_text else [document]
+
+
+def _transposed(document: dict[str, Any], options: Options) -> list[Any]:
+    """The records of a table that is written as its columns, each a list or, as pandas has it, keyed by row."""
+    columns = list(document.values())
+    if all(isinstance(cells, dict) for cells in columns):
+        check_cells(len(columns) * len(columns[0]))
+        return [{name: cells.get(row) for name, cells in document.items()} for row in columns[0]]
+    if not all(isinstance(cells, list) and len(cells) == len(columns[0]) for cells in columns):
+        return []
+    if options.columns == [options.column]:
+        signs = document[find_name(list(document), options.columns[0], "column")]
+        if _are_signs(signs, options):
+            return []
+    return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _are_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
 def _are_signs(items: list[Any], options: Options) -> bool:
