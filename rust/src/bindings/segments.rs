@@ -1,4 +1,63 @@
 use pyo3::prelude::*;
 
 #[pymodule(submodule)]
-pub mod segments {}
+pub mod segments {
+    use numpy::{PyArray1, PyReadonlyArray1};
+    use pyo3::prelude::*;
+
+    use crate::bindings::wait::interruptible;
+    use crate::ensure;
+    use crate::laws::segments::Values;
+    use crate::laws::segments::lengths::Law;
+
+    type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+    #[pymodule_export]
+    const MOST_CLASSES: usize = 10_000;
+
+    /// The length and the type of each segment of the values, or of their twin of the given seed and index.
+    #[pyfunction]
+    #[pyo3(signature = (values, twin=None))]
+    fn cut<'py>(
+        py: Python<'py>,
+        values: PyReadonlyArray1<'py, u32>,
+        twin: Option<(u64, u64)>,
+    ) -> PyResult<(Array<'py, u32>, Array<'py, u32>)> {
+        let mut values = Values::new(values.as_array().to_vec())?;
+        let (lengths, types) = interruptible(py, 1, move |_| {
+            if let Some((seed, index)) = twin {
+                values.shuffle(seed, index);
+            }
+            Ok(values.segments())
+        })?;
+        Ok((PyArray1::from_vec(py, lengths), PyArray1::from_vec(py, types)))
+    }
+
+    #[pyfunction]
+    fn shuffled<'py>(
+        py: Python<'py>,
+        values: PyReadonlyArray1<'py, u32>,
+        twins: usize,
+        seed: u64,
+        threads: usize,
+    ) -> PyResult<(Array<'py, u32>, Array<'py, u64>)> {
+        let values = Values::new(values.as_array().to_vec())?;
+        let (counts, lengths) = interruptible(py, threads, move |work| values.shuffled(twins, seed, work))?;
+        Ok((PyArray1::from_vec(py, counts), PyArray1::from_vec(py, lengths)))
+    }
+
+    fn law(parameters: [f64; 3], classes: usize) -> PyResult<Law> {
+        ensure!(classes <= MOST_CLASSES, "a law of lengths has at most {MOST_CLASSES} classes");
+        Ok(Law::new(parameters)?)
+    }
+
+    #[pyfunction]
+    fn length_loss(parameters: [f64; 3], longer: Vec<f64>) -> PyResult<(f64, [f64; 3])> {
+        Ok(law(parameters, longer.len())?.loss(&longer))
+    }
+
+    #[pyfunction]
+    fn length_log_probabilities(py: Python<'_>, parameters: [f64; 3], classes: usize) -> PyResult<Array<'_, f64>> {
+        Ok(PyArray1::from_vec(py, law(parameters, classes)?.log_probabilities(classes)))
+    }
+}

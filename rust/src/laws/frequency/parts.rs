@@ -1,0 +1,151 @@
+//! Frequency spectra of the consecutive equal parts of a text.
+
+use crate::corpus::Corpus;
+use crate::ensure;
+use crate::error::Result;
+use crate::random::Stream;
+use crate::work::Work;
+
+/// A line through two points always fits.
+const FEWEST_POINTS: usize = 3;
+const MOST_SLOPES: usize = 1 << 27;
+
+/// The least-squares slope of ln N(≥k) on ln k, from the pairs (k, N(k)) with N(k) > 0, by rising k.
+pub fn slope(spectrum: &[(u64, u64)]) -> Option<f64> {
+    let (mut at_least, mut x, mut y, mut xx, mut xy) = (0.0, 0.0, 0.0, 0.0, 0.0);
+    // Measured from the largest k, counts that lie close together keep their spread.
+    let largest = spectrum.last()?.0 as f64;
+    for &(k, types) in spectrum.iter().rev() {
+        at_least += types as f64;
+        let (log_k, log_types) = ((k as f64 / largest).ln(), f64::ln(at_least));
+        (x, y, xx, xy) = (x + log_k, y + log_types, xx + log_k * log_k, xy + log_k * log_types);
+    }
+    let points = spectrum.len() as f64;
+    (spectrum.len() >= FEWEST_POINTS).then(|| (points * xy - x * y) / (points * xx - x * x))
+}
+
+/// Scratch space for the spectrum of one part. `counts` and `histogram` are all zero between parts.
+struct Counter {
+    counts: Vec<u32>,
+    seen: Vec<u32>,
+    histogram: Vec<[u32; 4]>,
+    spectrum: Vec<(u64, u64)>,
+}
+
+impl Counter {
+    fn new(corpus: &Corpus) -> Self {
+        let types = corpus.types();
+        Self {
+            counts: vec![0; types],
+            seen: vec![0; types + 1],
+            histogram: vec![[0; 4]; k_max(corpus) + 1],
+            spectrum: vec![],
+        }
+    }
+
+    fn spectrum_of(&mut self, part: &[u32]) -> &[(u64, u64)] {
+        let (counts, seen, histogram) = (&mut self.counts[..], &mut self.seen[..], &mut self.histogram[..]);
+        let mut types = 0;
+        for &sign in part {
+            // Whether a sign is new cannot be predicted, so it is written down in any case.
+            let count = &mut counts[sign as usize];
+            seen[types] = sign;
+            types += usize::from(*count == 0);
+            *count += 1;
+        }
+        // Most types occur once. Four lanes keep their increments from waiting for each other.
+        for (place, &sign) in seen[..types].iter().enumerate() {
+            histogram[std::mem::take(&mut counts[sign as usize]) as usize][place % 4] += 1;
+        }
+        self.spectrum.clear();
+        let mut k = 0;
+        while types > 0 {
+            k += 1;
+            let found: u32 = std::mem::take(&mut histogram[k]).iter().sum();
+            if found > 0 {
+                self.spectrum.push((k as u64, found.into()));
+                types -= found as usize;
+            }
+        }
+        &self.spectrum
+    }
+
+    /// The mean slope of `n` parts, if at least half of them have one. `visit` sees each part's spectrum.
+    fn mean_slope(&mut self, signs: &[u32], n: usize, mut visit: impl FnMut(&[(u64, u64)])) -> Option<f64> {
+        let (mut sum, mut defined) = (0.0, 0);
+        for part in signs.chunks_exact(signs.len() / n).take(n) {
+            let spectrum = self.spectrum_of(part);
+            visit(spectrum);
+            if let Some(slope) = slope(spectrum) {
+                (sum, defined) = (sum + slope, defined + 1);
+            }
+        }
+        (2 * defined >= n).then(|| sum / defined as f64)
+    }
+}
+
+fn k_max(corpus: &Corpus) -> usize {
+    corpus.counts().iter().max().map_or(0, |&count| count as usize)
+}
+
+fn check(corpus: &Corpus, parts: &[usize]) -> Result<()> {
+    let tokens = corpus.len();
+    ensure!(parts.iter().all(|n| (1..=tokens).contains(n)), "{tokens} tokens make from 1 to {tokens} parts");
+    Ok(())
+}
+
+/// For each number of parts: N(k) summed over the parts, from k = 0 on, and their mean slope.
+pub fn observed(corpus: &Corpus, parts: &[usize], work: &Work) -> Result<Vec<(Vec<u64>, Option<f64>)>> {
+    check(corpus, parts)?;
+    work.map(
+        parts.len(),
+        || Counter::new(corpus),
+        |counter, index| {
+            let mut total = Vec::new();
+            let slope = counter.mean_slope(corpus.signs(), parts[index], |spectrum| {
+                for &(k, types) in spectrum.iter().rev() {
+                    total.resize(total.len().max(k as usize + 1), 0);
+                    total[k as usize] += types;
+                }
+            });
+            (total, slope)
+        },
+    )
+}
+
+/// A row for each shuffled twin: the mean slope for each number of parts, or NaN.
+pub fn shuffled_slopes(corpus: &Corpus, parts: &[usize], twins: usize, seed: u64, work: &Work) -> Result<Vec<f64>> {
+    check(corpus, parts)?;
+    ensure!(!parts.is_empty(), "give at least one number of parts");
+    ensure!(twins <= MOST_SLOPES / parts.len(), "use at most {} permutations", MOST_SLOPES / parts.len());
+    let mut slopes = vec![0.0; twins * parts.len()];
+    work.fill(
+        &mut slopes,
+        parts.len(),
+        || (Counter::new(corpus), vec![0; corpus.len()]),
+        |(counter, twin), index, row| {
+            twin.copy_from_slice(corpus.signs());
+            Stream::new(seed, index as u64).shuffle(twin);
+            for (slope, &n) in row.iter_mut().zip(parts) {
+                *slope = counter.mean_slope(twin, n, |_| ()).unwrap_or(f64::NAN);
+            }
+        },
+    )?;
+    Ok(slopes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parts_drop_the_remainder() {
+        let found = observed(&Corpus::spelled(&["aab", "abcc"]), &[2], &Work::new(1)).unwrap();
+        assert_eq!(found, [(vec![0, 4, 1], None)]);
+    }
+
+    #[test]
+    fn an_exact_power_law_gives_its_exponent() {
+        assert!((slope(&[(1, 12), (2, 3), (4, 1)]).unwrap() + 2.0).abs() < 1e-12);
+    }
+}
