@@ -1,0 +1,39 @@
+"""Segments of shuffled twins, and their fits."""
+
+from functools import partial
+
+import numpy as np
+
+import symcore
+from bench import harness
+from bench.harness import Contender
+from bench.reference import segments as reference
+from bench.suites.frequency import novel, zipf_text
+from symcore.laws.text_segments import Cut
+
+
+def run() -> None:
+    with novel() as path:
+        for kind in "LF":
+            harness.command(
+                f"segments {kind} {path.name}", "segments", path, "--kind", kind, "--language", "en", limit=2
+            )
+        book = symcore.read(path, signs="words", texts="file")
+    cases = [(book.stretch(2000), "L", 40_000), (book, "L", 1000), (book, "F", 1000), (zipf_text(2_000_000), "F", 100)]
+    for corpus, kind, twins in cases:
+        ours = partial(symcore.segments, corpus, kind=kind, language="en", refits=0, threads=1)
+        codes = np.unique(ours(permutations=1).texts[0].values, return_inverse=True)[1].astype(np.uint32)
+        harness.compare(
+            f"{kind}-segments, {corpus.tokens:,} words, per twin",
+            Contender(partial(ours, permutations=twins), twins),
+            {"NumPy": Contender(partial(reference.shuffled, codes, twins // 10), twins // 10)},
+            goals={"NumPy": 5},
+            rounds=2,
+        )
+        harness.compare(
+            f"{kind}-segments, {corpus.tokens:,} words, all six fits",
+            lambda codes=codes: Cut(codes).fits(1.0),
+            {"SciPy": partial(reference.fit_all, codes)},
+            goals={"SciPy": 2},
+            rounds=2,
+        )

@@ -1,0 +1,97 @@
+"""How a text's spectrum changes with its length: its n-th parts, their slopes, and the growth of its vocabulary."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike, NDArray
+
+from symcore import _core, checks
+from symcore.corpus import Corpus
+from symcore.errors import InputError
+from symcore.laws.fitting import Floats
+from symcore.laws.rbt import core_spectrum
+from symcore.laws.rgf import Rgf, law_of
+
+PREDICTIONS = "binomial", "exact", "rgf", "scaling"
+SMALLEST_DEFAULT_PART = 50
+
+_DEFAULT_PARTS = 2, 5, 10, 20, 50, 100, 200, 500, 1000
+_KS = np.unique([*range(1, 10), *(step * 10**power for power in range(9) for step in (10, 15, 20, 30, 50, 70))])
+
+
+def checked_parts(parts: int | Iterable[int] | None, corpus: Corpus) -> list[int]:
+    """The numbers of parts in rising order."""
+    if parts is None:
+        return [n for n in _DEFAULT_PARTS if corpus.tokens // n >= SMALLEST_DEFAULT_PART]
+    most = min(corpus.tokens, _core.frequency.MOST_PARTS)
+    if most < 2:
+        raise InputError(f"{corpus.name}: one token cannot be cut into parts")
+    listed = parts if isinstance(parts, Iterable) and not isinstance(parts, Integral) else [parts]
+    return sorted({checks.whole("each number of parts", n, 2, most) for n in listed})
+
+
+def at_least(spectrum: ArrayLike) -> Floats:
+    """The sums of a spectrum from each of its places to its end."""
+    return np.cumsum(np.asarray(spectrum, float)[::-1])[::-1]
+
+
+def compare_parts(
+    corpus: Corpus, parts: Sequence[int], fit: Rgf, permutations: int, seed: int, threads: int
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """N(≥k) of the mean part beside each prediction, and the mean slope beside that of shuffled twins."""
+    observed = _core.frequency.observed_parts(corpus.core, parts, threads)
+    ks, types = np.unique(corpus.counts, return_counts=True)
+    whole, whole_at_least = core_spectrum(ks, types), np.append(at_least(types), 0)
+    law = law_of(fit)
+    frames = []
+    for n, (spectrum, _) in zip(parts, observed, strict=True):
+        size, mean = corpus.tokens // n, at_least(spectrum) / n
+        # Further out, so few parts have such a type that a relative error would be noise.
+        k = _KS[np.count_nonzero(mean >= 0.5) > _KS]
+        columns = {
+            "parts": n,
+            "size": size,
+            "k": k,
+            "observed": mean[k],
+            "binomial": _at(at_least(whole.sampled(size, False)), k),
+            "exact": _at(at_least(whole.sampled(size, True)), k),
+            "rgf": None if law is None else fit.types * law.sampled_survival([(size, j) for j in k.tolist()], threads),
+            "scaling": whole_at_least[np.searchsorted(ks, n * k)],
+        }
+        frames.append(pl.DataFrame(columns).cast({"parts": pl.Int64, "size": pl.Int64, "rgf": pl.Float64}))
+    errors = {f"{name}_error": pl.col(name) / pl.col("observed") - 1 for name in PREDICTIONS}
+
+    twins = _core.frequency.shuffled_slopes(corpus.core, parts, permutations, seed, threads)
+    shuffled = [pl.Series(column).drop_nans() for column in twins.reshape(-1, len(parts)).T]
+    shuffled = [slopes if 2 * len(slopes) >= permutations else slopes.clear() for slopes in shuffled]
+    slopes = pl.DataFrame(
+        {
+            "parts": parts,
+            "size": [corpus.tokens // n for n in parts],
+            "slope": pl.Series([slope for _, slope in observed], dtype=pl.Float64),
+            "shuffled_slope": pl.Series([slopes.mean() for slopes in shuffled], dtype=pl.Float64),
+            "shuffled_sd": pl.Series([slopes.std() for slopes in shuffled], dtype=pl.Float64),
+        }
+    )
+    return pl.concat(frames).with_columns(**errors), slopes
+
+
+def _at(values: Floats, places: NDArray[np.int64]) -> Floats:
+    """`values` at `places`, and 0 past their end."""
+    return np.append(values, 0)[places.clip(max=len(values))]
+
+
+def growth(ks: NDArray[np.int64], types: NDArray[np.int64], corpus: Corpus | None) -> pl.DataFrame:
+    """The types among the first tokens of the text, if there is one, and the exact mean over all shuffles."""
+    tokens = int(ks @ types)
+    sizes = np.unique(np.round(10 ** (np.arange(130) / 10)).astype(np.int64).clip(max=tokens))
+    sizes = np.union1d(sizes, [tokens])
+    whole = core_spectrum(ks, types)
+    observed = None
+    if corpus is not None:
+        # Signs are numbered by first appearance, so the largest number so far counts the types.
+        observed = np.maximum.accumulate(np.maximum.reduceat(corpus.signs, np.append(0, sizes[:-1]))) + 1
+    shuffled = [whole.vocabulary(size) for size in sizes.tolist()]
+    return pl.DataFrame({"tokens": sizes, "types": observed, "shuffled_types": shuffled}).cast({"types": pl.Int64})

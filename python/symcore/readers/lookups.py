@@ -1,0 +1,131 @@
+"""Small tables that give a number for each word, or a group for each document."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PureWindowsPath
+
+import polars as pl
+
+from symcore.columns import comparable, find_column, listed, numbers
+from symcore.errors import InputError
+from symcore.readers.documents import read_table
+from symcore.readers.formats import format_of
+from symcore.readers.options import Options
+from symcore.readers.source import Source, naming, stem
+
+_COUNT_NAMES = "count", "counts", "frequency", "freq", "n"
+_WORD, _GAP, _NUMBER = r'(?P<word>[^\s,;"]+)', r"[\s,;]+", r"(?P<number>[0-9]{1,15})"
+_LINES = [re.compile(line) for line in (_NUMBER, _WORD + _GAP + _NUMBER, _NUMBER + _GAP + _WORD)]
+_DIGIT = re.compile(r"\d")
+
+
+def read_counts(
+    paths: Sequence[Path], *, column: str | None = None, encoding: str | None = None
+) -> dict[str, int] | list[int]:
+    """Each word's count, added up over the files and rows that name it; or the counts of one file without words."""
+    totals: Counter[str] = Counter()
+    for path in paths:
+        words, counts = _words_and_numbers(path, column, _COUNT_NAMES, encoding)
+        if words is None:
+            if len(paths) > 1:
+                raise InputError(f"{path}: counts without words cannot be added to others; give one file")
+            return counts
+        for word, count in zip(words, counts, strict=True):
+            totals[word] += count
+    return totals
+
+
+def read_syllables(path: Path, *, encoding: str | None = None) -> dict[str, int]:
+    """Each word's number of syllables."""
+    words, counts = _words_and_numbers(path, None, ("syllables",), encoding)
+    if words is None:
+        raise InputError(f"{path}: has no words; each row needs a word and its number of syllables")
+    table: dict[str, int] = {}
+    for word, count in zip(words, counts, strict=True):
+        if table.setdefault(word, count) != count:
+            raise InputError(f"{path}: gives {word!r} two different counts; keep one")
+    return table
+
+
+def _words_and_numbers(
+    path: Path, column: str | None, usual_names: Sequence[str], encoding: str | None
+) -> tuple[list[str] | None, list[int]]:
+    if column is None:
+        with naming(path):
+            source = Source(path, encoding)
+            if format_of(source, Options(), wants_table=True).is_text and (found := _plain_list(source.text)):
+                return found
+    frame = read_table(path, encoding=encoding)
+    with naming(path):
+        wordy = [name for name in frame.columns if _holds_words(frame[name])]
+        name = _number_column(frame, wordy, usual_names) if column is None else find_column(frame, column)
+        counts = _whole_numbers(frame[name])
+        words = next((frame[other].fill_null("").to_list() for other in wordy if other != name), None)
+        return words, counts
+
+
+def _plain_list(text: str) -> tuple[list[str] | None, list[int]] | None:
+    """Lines of a number, perhaps with a word before or after it, below at most one line of names."""
+    lines = [line for line in map(str.strip, text.splitlines()) if line]
+    lines = lines[1:] if lines and not _DIGIT.search(lines[0]) else lines
+    fitting = [layout for layout in _LINES if lines and all(map(layout.fullmatch, lines))]
+    if len(fitting) != 1:
+        return None
+    rows = [match.groupdict() for line in lines if (match := fitting[0].fullmatch(line))]
+    return [row["word"] for row in rows] if "word" in rows[0] else None, [int(row["number"]) for row in rows]
+
+
+def _holds_words(column: pl.Series) -> bool:
+    return column.dtype == pl.String and 2 * column.str.contains(r"[^\d\s.,'+-]").sum() > len(column)
+
+
+def _number_column(frame: pl.DataFrame, wordy: Sequence[str], usual_names: Sequence[str]) -> str:
+    named = [name for name in frame.columns if comparable(name) in usual_names]
+    candidates = named or [name for name in frame.columns if name not in wordy]
+    if len(candidates) != 1 or not any(map(str.isalpha, candidates[0])):
+        raise InputError(
+            f"it is unclear which of {listed(frame.columns)} holds the numbers; "
+            f"put a row of names on top and call that column {usual_names[0]!r}"
+        )
+    return candidates[0]
+
+
+def _whole_numbers(column: pl.Series) -> list[int]:
+    # No count has decimals, so a mark before three digits groups thousands.
+    grouped = pl.first().str.contains(r"^[1-9]\d{0,2}([.,]\d{3})+$")
+    ungrouped = pl.when(grouped).then(pl.first().str.replace_all("[.,]", "")).otherwise(pl.first())
+    values = numbers(column.to_frame().select(ungrouped).to_series() if column.dtype == pl.String else column)
+    if (bad := (values < 0) | (values > 1e15) | (values != values.floor())).any():
+        row = bad.arg_true()[0]
+        raise InputError(f"column {column.name!r}, data row {row + 1}: {column[row]!r} is not a count")
+    return values.cast(pl.Int64).to_list()
+
+
+def read_groups(
+    path: Path, names: Iterable[str], *, column: str | None = None, encoding: str | None = None
+) -> dict[str, str]:
+    """The group of each named document, from a table in which one column has their names or files."""
+    frame = read_table(path, encoding=encoding).select(pl.col(pl.String))
+    known = {comparable(name): name for name in names}
+
+    def document(cell: str | None) -> str | None:
+        file = PureWindowsPath(cell or "")
+        bare = stem(Path(file.name)) if file.name else ""
+        spellings = map(comparable, (cell or "", f"{file.parent.name}/{bare}", bare))
+        return next((known[spelling] for spelling in spellings if spelling in known), None)
+
+    with naming(path):
+        documents = {name: list(map(document, frame[name])) for name in frame.columns}
+        key = max(documents, key=lambda name: len(set(documents[name]) - {None}), default="")
+        others = [name for name in frame.columns if name != key]
+        if column is None and len(others) != 1:
+            raise InputError(f"say with --group-by which of its columns holds the groups: {listed(frame.columns)}")
+        cells = frame[others[0] if column is None else find_column(frame, column)]
+        groups: dict[str, str] = {}
+        for name, group in zip(documents[key], cells, strict=True):
+            if name and group and groups.setdefault(name, group) != group:
+                raise InputError(f"puts {name!r} in two groups; keep one")
+        if missing := [name for name in known.values() if name not in groups]:
+            raise InputError(f"has no group for {listed(missing)}; give each file a row, below a row of names")
+    return groups
