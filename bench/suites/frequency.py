@@ -13,6 +13,7 @@ import symcore
 from bench import harness
 from bench.harness import Contender
 from bench.reference import frequency as reference
+from symcore import _core
 from symcore.laws import invented
 from symcore.laws.rbt import rbt
 from symcore.laws.rgf import rgf
@@ -60,9 +61,11 @@ def run() -> None:
     harness.compare("exact RBT of a novel", partial(rbt, counts, size), {"NumPy": partial(reference.rbt, counts, size)})
     for corpus, twins in ((zipf_text(5000), 2000), (book, 300), (zipf_text(2_000_000), 40)):
         harness.compare(
-            f"frequency, {corpus.tokens:,} words, per twin",
-            Contender(partial(symcore.frequency, corpus, parts=PARTS, permutations=twins, threads=1), twins),
+            f"shuffled parts, {corpus.tokens:,} words, per twin",
+            Contender(partial(_core.frequency.shuffled_slopes, corpus.core, PARTS, twins, 0, 1), twins),
             {"NumPy": Contender(partial(reference.shuffled_slopes, corpus.signs, PARTS, twins // 10), twins // 10)},
             goals={"NumPy": 5},
             rounds=2,
         )
+        whole = partial(symcore.frequency, corpus, threads=1)
+        harness.compare(f"frequency(), {corpus.tokens:,} words", whole, {}, rounds=1)

@@ -9,6 +9,7 @@ from bench import harness
 from bench.harness import Contender
 from bench.reference import segments as reference
 from bench.suites.frequency import novel, zipf_text
+from symcore import _core
 from symcore.laws.text_segments import Cut
 
 
@@ -21,11 +22,11 @@ def run() -> None:
         book = symcore.read(path, signs="words", texts="file")
     cases = [(book.stretch(2000), "L", 40_000), (book, "L", 1000), (book, "F", 1000), (zipf_text(2_000_000), "F", 100)]
     for corpus, kind, twins in cases:
-        ours = partial(symcore.segments, corpus, kind=kind, language="en", refits=0, threads=1)
-        codes = np.unique(ours(permutations=1).texts[0].values, return_inverse=True)[1].astype(np.uint32)
+        text = symcore.segments(corpus, kind=kind, language="en", permutations=1, refits=0).texts[0]
+        codes = np.unique(text.values, return_inverse=True)[1].astype(np.uint16)
         harness.compare(
             f"{kind}-segments, {corpus.tokens:,} words, per twin",
-            Contender(partial(ours, permutations=twins), twins),
+            Contender(partial(_core.segments.shuffled, codes, twins, 0, 1), twins),
             {"NumPy": Contender(partial(reference.shuffled, codes, twins // 10), twins // 10)},
             goals={"NumPy": 5},
             rounds=2,

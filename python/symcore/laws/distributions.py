@@ -82,8 +82,7 @@ _F = TypeVar("_F", bound=DistributionFit)
 
 def zipf_mandelbrot(counts: ArrayLike, *, min_expected: float = 1.0) -> ZipfMandelbrot:
     """Fit the right-truncated Zipf–Mandelbrot law to the types' counts, which are ranked here."""
-    ranked = checked_counts(counts)
-    ranked = np.sort(ranked[ranked > 0])[::-1].astype(float)
+    ranked: Floats = np.trim_zeros(np.sort(checked_counts(counts))[::-1]).astype(float)
     if lacking := _lacking(ZipfMandelbrot, ranked, 3):
         return lacking
     if ranked[0] == ranked[-1]:
@@ -110,7 +109,8 @@ def zipf_mandelbrot(counts: ArrayLike, *, min_expected: float = 1.0) -> ZipfMand
     a, offset = math.exp(best[0]) / best[1], last / math.expm1(best[1])
     logs = -a * np.log1p(places / offset)
     # The published fits count the number of ranks as a third parameter.
-    fit = ZipfMandelbrot(**_goodness(ranked, logs - np.log(np.exp(logs).sum()), 3, min_expected) | {"p_value": None})
+    fit = ZipfMandelbrot(**_goodness(ranked, logs - np.log(np.exp(logs).sum()), 3, min_expected))
+    fit = replace(fit, p_value=None)
     return _settled(fit, best[1:], box[1:], [("a and b grow without bound", "b reaches −1")], a=a, b=offset - 1)
 
 
@@ -192,7 +192,7 @@ def _minimise(loss: _Loss, starts: Iterable[Sequence[float]], box: _Box) -> list
     ]
     best = min(runs, key=lambda run: run.fun)
     flat = np.abs(np.clip(best.x - best.jac, low, high) - best.x).max() < _FLAT_GRADIENT
-    return best.x.tolist() if flat else None  # type: ignore[no-any-return]
+    return best.x.tolist() if flat else None
 
 
 def _goodness(observed: Floats, log_probabilities: Floats, parameters: int, min_expected: float) -> dict[str, Any]:

@@ -80,7 +80,7 @@ def compare_parts(
 
 def _at(values: Floats, places: NDArray[np.int64]) -> Floats:
     """`values` at `places`, and 0 past their end."""
-    return np.append(values, 0)[places.clip(max=len(values))]
+    return np.append(values, 0).take(places, mode="clip")
 
 
 def growth(ks: NDArray[np.int64], types: NDArray[np.int64], corpus: Corpus | None) -> pl.DataFrame:

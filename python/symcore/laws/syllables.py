@@ -13,7 +13,7 @@ from symcore.errors import InputError
 Language: TypeAlias = Literal["en", "de", "hu"]
 Syllables: TypeAlias = Mapping[str, int] | Callable[[str], int]
 
-MOST_SYLLABLES = 1_000_000
+MOST_SYLLABLES = 10_000
 NAMES = {"en": "English", "de": "German", "hu": "Hungarian"}
 # These make up a fifth or more of ordinary prose in their own language.
 COMMON_WORDS = {

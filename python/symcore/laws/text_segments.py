@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -37,7 +36,7 @@ PASS_LEVEL = 0.05
 class Cut:
     """The segments of a text's values, or of the twin with the given seed and index."""
 
-    def __init__(self, codes: NDArray[np.uint32], twin: tuple[int, int] | None = None) -> None:
+    def __init__(self, codes: NDArray[np.uint16], twin: tuple[int, int] | None = None) -> None:
         self.lengths, self.types = _core.segments.cut(codes, twin)
         self.length_counts = np.bincount(self.lengths)[1:]
         self.type_counts = np.bincount(self.types)
@@ -58,14 +57,16 @@ class Cut:
 def cut(values: ArrayLike) -> list[tuple[int, ...]]:
     """Whole numbers as segments: a new one starts wherever a value is below the one before."""
     numbers = checked_counts(values, "values")
-    ends = np.cumsum(Cut(_ranks(numbers)).lengths).tolist()
-    listed = numbers.tolist()
-    return [tuple(listed[start:end]) for start, end in pairwise([0, *ends])]
+    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) < 0) + 1)
+    return [tuple(run.tolist()) for run in runs if run.size]
 
 
-def _ranks(values: NDArray[np.int64]) -> NDArray[np.uint32]:
-    """Small numbers in the same order as `values`."""
-    return np.searchsorted(np.unique(values), values).astype(np.uint32)
+def _ranks(values: NDArray[np.int64]) -> NDArray[np.uint16]:
+    """Small numbers in the same order as `values`.
+
+    They fit 16 bits: syllables are capped, and it takes over 2 billion words to make 65,536 different counts.
+    """
+    return (np.cumsum(np.bincount(values) > 0) - 1).astype(np.uint16)[values]
 
 
 @dataclass(frozen=True)
@@ -204,7 +205,7 @@ class Measurer:
             values=values,
         )
 
-    def _refitted(self, codes: NDArray[np.uint32], names: Sequence[str]) -> dict[str, Baseline]:
+    def _refitted(self, codes: NDArray[np.uint16], names: Sequence[str]) -> dict[str, Baseline]:
         drawn: dict[str, list[float]] = {name: [] for name in names}
         for index in range(self.refits):
             with progress.stage(self.refits + index, 1, 2 * self.refits):

@@ -90,7 +90,7 @@ def _least_squares(terms: Floats, y: Floats) -> Floats | None:
 
     weighted = terms * y**2  # An error in ln y is an error y times as large in y.
     start = np.linalg.lstsq(weighted @ terms.T, weighted @ np.log(y))[0]
-    found, *_, outcome = leastsq(
+    found, *_, outcome = leastsq(  # type: ignore[call-overload]
         lambda point: reduced(point)[0], start, Dfun=lambda point: reduced(point)[1], full_output=True, ftol=1e-11
     )
     return np.asarray(found, float) if 1 <= outcome <= 4 else None

@@ -20,7 +20,7 @@ pub mod segments {
     #[pyo3(signature = (values, twin=None))]
     fn cut<'py>(
         py: Python<'py>,
-        values: PyReadonlyArray1<'py, u32>,
+        values: PyReadonlyArray1<'py, u16>,
         twin: Option<(u64, u64)>,
     ) -> PyResult<(Array<'py, u32>, Array<'py, u32>)> {
         let mut values = Values::new(values.as_array().to_vec())?;
@@ -36,7 +36,7 @@ pub mod segments {
     #[pyfunction]
     fn shuffled<'py>(
         py: Python<'py>,
-        values: PyReadonlyArray1<'py, u32>,
+        values: PyReadonlyArray1<'py, u16>,
         twins: usize,
         seed: u64,
         threads: usize,

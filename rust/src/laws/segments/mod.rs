@@ -2,7 +2,9 @@
 
 pub mod lengths;
 
-use rustc_hash::FxHashMap;
+use std::hint::select_unpredictable;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::corpus::MAX_SIGNS;
 use crate::ensure;
@@ -11,10 +13,12 @@ use crate::random::Stream;
 use crate::work::Work;
 
 const MOST_TWINS: usize = 100_000_000;
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+const FEWEST_SLOTS: usize = 64;
 
-/// The numbers that stand for a text's words. Small ones, such as ranks, are the fastest to compare.
+/// The ranks of the numbers that stand for a text's words.
 pub struct Values {
-    values: Vec<u32>,
+    values: Vec<u16>,
     /// The bits that hold any value plus one.
     bits: u32,
 }
@@ -22,51 +26,87 @@ pub struct Values {
 /// Scratch space for one text's segments.
 #[derive(Default)]
 struct Cutter {
-    /// Each segment's values packed into a word, which is exact for a short segment.
-    keys: Vec<u64>,
+    /// The values up to each segment's end, packed into a word as far back as they fit.
+    windows: Vec<u64>,
     ends: Vec<u32>,
-    short: FxHashMap<u64, u32>,
+}
+
+/// What tells a segment from the others, exactly.
+#[derive(PartialEq, Eq, Hash)]
+enum Key<'a> {
+    /// Never 0.
+    Packed(u64),
+    Long(&'a [u16]),
 }
 
 impl Cutter {
-    /// Calls `visit(length, type)` for each segment, numbering types by first appearance. Returns the numbers of
-    /// segments and of types.
-    fn cut(&mut self, values: &[u32], bits: u32, mut visit: impl FnMut(usize, u32)) -> [u32; 2] {
-        self.keys.resize(values.len(), 0);
-        self.ends.resize(values.len(), 0);
-        let (keys, ends) = (&mut self.keys[..], &mut self.ends[..]);
-        let (mut last, mut key, mut previous) = (0, 0, 0);
+    /// Each segment's length and key.
+    #[inline]
+    fn cut<'a>(&mut self, values: &'a [u16], bits: u32) -> impl ExactSizeIterator<Item = (usize, Key<'a>)> {
+        // A fresh zeroed vector takes memory only where it is written.
+        if self.ends.len() != values.len() {
+            (self.windows, self.ends) = (vec![0; values.len()], vec![0; values.len()]);
+        }
+        let (windows, ends) = (&mut self.windows[..values.len()], &mut self.ends[..values.len()]);
+        let (mut last, mut window, mut previous) = (0, 0, 0);
         // Where a segment ends cannot be predicted, so this loop does not branch on it.
         for (&value, end) in values.iter().zip(1..) {
-            let falls = value < previous;
-            last += usize::from(falls);
-            key = ((key & u64::from(falls).wrapping_sub(1)) << bits) | (u64::from(value) + 1);
-            (keys[last], ends[last], previous) = (key, end, value);
+            last += usize::from(value < previous);
+            window = (window << bits) + (u64::from(value) + 1);
+            (windows[last], ends[last], previous) = (window, end, value);
         }
-        let segments = values.len().min(last + 1);
+        let mut start = 0;
+        windows.iter().zip(&ends[..values.len().min(last + 1)]).map(move |(&window, &end)| {
+            let span = std::mem::replace(&mut start, end as usize)..end as usize;
+            let length = span.end - span.start;
+            match 64_usize.checked_sub(length * bits as usize) {
+                Some(unused) => (length, Key::Packed(window << unused >> unused)),
+                None => (length, Key::Long(&values[span])),
+            }
+        })
+    }
+}
 
-        self.short.clear();
-        let mut long = FxHashMap::default();
-        let (mut start, mut types, longest_packed) = (0, 0, (u64::BITS / bits) as usize);
-        for (&key, &end) in keys.iter().zip(&ends[..segments]) {
-            let length = end as usize - start;
-            let number = if length <= longest_packed {
-                *self.short.entry(key).or_insert(types)
-            } else {
-                *long.entry(&values[start..end as usize]).or_insert(types)
-            };
-            types += u32::from(number == types);
-            visit(length, number);
-            start = end as usize;
+/// Counts different keys with no branch on whether one is new, which a hash set would mispredict.
+#[derive(Default)]
+struct Sieve {
+    keys: Vec<u64>,
+    slots: Vec<u64>,
+    /// The last answer, which sizes the table. The next one does not depend on it.
+    found: usize,
+}
+
+impl Sieve {
+    /// Uses up `keys`, none of which is 0. In each round the first key to reach a slot takes it, its copies are
+    /// dropped, and the other keys wait for the next round's hash.
+    fn distinct(&mut self) -> usize {
+        let mut expected = if self.found == 0 { self.keys.len() } else { self.found };
+        let mut multiplier = GOLDEN;
+        self.found = 0;
+        while !self.keys.is_empty() {
+            let size = (expected + expected / 2).max(FEWEST_SLOTS).next_power_of_two();
+            self.slots.clear();
+            self.slots.resize(size, 0);
+            let (keys, slots, mut waiting) = (&mut self.keys[..], &mut self.slots[..], 0);
+            for place in 0..keys.len() {
+                let key = keys[place];
+                let slot = &mut slots[(key.wrapping_mul(multiplier) >> (64 - size.ilog2())) as usize];
+                *slot = select_unpredictable(*slot == 0, key, *slot);
+                keys[waiting] = key;
+                waiting += usize::from(*slot != key);
+            }
+            self.found += slots.iter().filter(|&&slot| slot != 0).count();
+            self.keys.truncate(waiting);
+            (expected, multiplier) = (waiting, multiplier.wrapping_mul(GOLDEN));
         }
-        [segments as u32, types]
+        self.found
     }
 }
 
 impl Values {
-    pub fn new(values: Vec<u32>) -> Result<Self> {
+    pub fn new(values: Vec<u16>) -> Result<Self> {
         ensure!(values.len() <= MAX_SIGNS, "a text holds at most {MAX_SIGNS} words");
-        let largest = values.iter().max().map_or(0, |&value| u64::from(value));
+        let largest = values.iter().max().map_or(0, |&value| u32::from(value));
         Ok(Self { bits: (largest + 1).ilog2() + 1, values })
     }
 
@@ -75,14 +115,14 @@ impl Values {
         Stream::new(seed, index).shuffle(&mut self.values);
     }
 
-    /// Each segment's length, and its type.
+    /// Each segment's length, and its type, numbered by first appearance.
     pub fn segments(&self) -> (Vec<u32>, Vec<u32>) {
-        let (mut lengths, mut types) = (Vec::new(), Vec::new());
-        Cutter::default().cut(&self.values, self.bits, |length, number| {
-            lengths.push(length as u32);
-            types.push(number);
+        let (mut cutter, mut numbers) = (Cutter::default(), FxHashMap::default());
+        let numbered = cutter.cut(&self.values, self.bits).map(|(length, key)| {
+            let next = numbers.len() as u32;
+            (length as u32, *numbers.entry(key).or_insert(next))
         });
-        (lengths, types)
+        numbered.unzip()
     }
 
     /// The numbers of segments and of types of each twin, end to end, and all twins' segments counted by length from 1.
@@ -92,15 +132,26 @@ impl Values {
         let states = work.fill(
             &mut counts,
             2,
-            || (Cutter::default(), vec![0; self.values.len()], Vec::new()),
-            |(cutter, twin, lengths), index, row| {
+            || (Cutter::default(), Sieve::default(), vec![0; self.values.len()], Vec::new()),
+            |(cutter, sieve, twin, lengths), index, row| {
                 twin.copy_from_slice(&self.values);
                 Stream::new(seed, index as u64).shuffle(twin);
-                row.copy_from_slice(&cutter.cut(twin, self.bits, |length, _| add(lengths, length - 1, 1)));
+                let segments = cutter.cut(twin, self.bits);
+                row[0] = segments.len() as u32;
+                let (mut long, mut packed) = (FxHashSet::default(), std::mem::take(&mut sieve.keys));
+                for (length, key) in segments {
+                    add(lengths, length - 1, 1);
+                    match key {
+                        Key::Packed(key) => packed.push(key),
+                        Key::Long(values) => _ = long.insert(values),
+                    }
+                }
+                sieve.keys = packed;
+                row[1] = (sieve.distinct() + long.len()) as u32;
             },
         )?;
         let mut total = Vec::new();
-        for (_, _, lengths) in states {
+        for (.., lengths) in states {
             lengths.into_iter().enumerate().for_each(|(class, count)| add(&mut total, class, count));
         }
         Ok((counts, total))
