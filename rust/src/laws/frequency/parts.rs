@@ -45,17 +45,22 @@ impl Counter {
 
     fn spectrum_of(&mut self, part: &[u32]) -> &[(u64, u64)] {
         let (counts, seen, histogram) = (&mut self.counts[..], &mut self.seen[..], &mut self.histogram[..]);
+        // Most types have the same few counts. Four lanes keep their increments from waiting for each other.
+        let mut tally = |place: usize, count: &mut u32| histogram[std::mem::take(count) as usize][place % 4] += 1;
         let mut types = 0;
-        for &sign in part {
-            // Whether a sign is new cannot be predicted, so it is written down in any case.
-            let count = &mut counts[sign as usize];
-            seen[types] = sign;
-            types += usize::from(*count == 0);
-            *count += 1;
-        }
-        // Most types occur once. Four lanes keep their increments from waiting for each other.
-        for (place, &sign) in seen[..types].iter().enumerate() {
-            histogram[std::mem::take(&mut counts[sign as usize]) as usize][place % 4] += 1;
+        if part.len() >= counts.len() {
+            part.iter().for_each(|&sign| counts[sign as usize] += 1);
+            counts.iter_mut().enumerate().for_each(|(place, count)| tally(place, count));
+            types = counts.len() - std::mem::take(&mut histogram[0]).iter().sum::<u32>() as usize;
+        } else {
+            for &sign in part {
+                // Whether a sign is new cannot be predicted, so it is written down in any case.
+                let count = counts[sign as usize];
+                counts[sign as usize] = count + 1;
+                seen[types] = sign;
+                types += usize::from(count == 0);
+            }
+            seen[..types].iter().enumerate().for_each(|(place, &sign)| tally(place, &mut counts[sign as usize]));
         }
         self.spectrum.clear();
         let mut k = 0;

@@ -1,0 +1,172 @@
+import json
+from collections import Counter
+from itertools import permutations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import symcore
+from symcore import Corpus, InputError, _core
+from symcore.laws import invented
+from symcore.laws.text_segments import Cut, cut
+
+BUDAPEST = "Azon a tájon, ahol most Budapest fekszik, már nagyon régen laknak emberek"
+QUICK = {"permutations": 2, "refits": 0}
+STORY = " ".join(invented.story().split()[:1500])
+
+
+def patterns(text):
+    return {tuple(pattern): count for _, pattern, count in text.patterns.iter_rows()}
+
+
+def test_published_example():
+    [text] = symcore.segments(BUDAPEST, language="hu", **QUICK).texts
+    assert cut(text.values) == [(2,), (1, 2, 2), (1, 3), (2,), (1, 2, 2, 2, 3)]
+    assert patterns(text) == {(2,): 2, (1, 2, 2): 1, (1, 3): 1, (1, 2, 2, 2, 3): 1}
+    assert (text.segments, text.types, text.length_counts) == (5, 4, (2, 1, 1, 0, 1))
+    assert text.curve.tolist() == [1, 2, 3, 3, 4]
+    assert cut([]) == []
+
+
+def test_f_and_t_values():
+    texts = ["a b a c", "", "c a d d"]
+    for kind, values in (("F", [[2, 1, 2, 1], [], [1, 1, 2, 2]]), ("T", [[2, 1, 2, 2], [], [2, 2, 1, 1]])):
+        assert [text.values.tolist() for text in symcore.segments(texts, kind=kind, **QUICK).texts] == values
+
+
+runs = st.lists(st.tuples(st.integers(0, 3) | st.sampled_from([255, 65535]), st.integers(1, 40)), max_size=30)
+
+
+@given(runs | st.lists(st.tuples(st.integers(0, 3), st.integers(1, 40)), max_size=30))
+def test_the_core_tells_segments_apart_as_tuples_do(runs):
+    codes = np.array([value for value, length in runs for _ in range(length)], np.uint16)
+    found, expected = Cut(codes), cut(codes)
+    assert found.lengths.tolist() == list(map(len, expected))
+    assert found.type_counts.tolist() == list(Counter(expected).values())
+
+
+@pytest.mark.parametrize("weights", [[1], [0.97, 0.02, 0.01], [0.6, 0.3, 0.1], [1 / 3000] * 3000])
+def test_counted_twins_are_the_fitted_twins(weights):
+    codes = np.random.default_rng(0).choice(len(weights), 20_000, p=weights).astype(np.uint16)
+    counts, lengths = _core.segments.shuffled(codes, 6, 3, 2)
+    twins = [Cut(codes, (3, index)) for index in range(6)]
+    assert counts.reshape(-1, 2).tolist() == [[len(twin.types), len(twin.type_counts)] for twin in twins]
+    assert lengths.tolist() == np.bincount(np.concatenate([twin.lengths for twin in twins]))[1:].tolist()
+
+
+def test_baselines_agree_with_all_orders():
+    words, twins = ["a", "a", "a", "bb", "bb", "ccc"], 20_000
+    [text] = symcore.segments(" ".join(words), syllables=len, permutations=twins, refits=0).texts
+    orders = [cut(order) for order in permutations(map(len, words))]
+    for name, exact in (("segments", list(map(len, orders))), ("types", [len(set(order)) for order in orders])):
+        assert text.shuffled[name].mean == pytest.approx(np.mean(exact), abs=5 * np.std(exact) / twins**0.5)
+        assert text.shuffled[name].sd == pytest.approx(np.std(exact), rel=5 / twins**0.5)
+    assert np.arange(1, 7) @ text.shuffled_length_counts == pytest.approx(6)
+
+
+def test_a_text_does_not_depend_on_threads_or_neighbours():
+    alone = symcore.segments({"a": STORY}, kind="F", refits=2, threads=1).table
+    among = symcore.segments({"b": BUDAPEST, "a": STORY}, kind="F", refits=2, threads=2).table
+    assert alone.equals(among[1:])
+    assert not alone.equals(symcore.segments({"a": STORY}, kind="F", refits=2, rng=1).table)
+
+
+def test_the_fitted_baseline_is_that_of_the_first_twins():
+    [text] = symcore.segments(STORY, syllables=invented.syllables, refits=3, rng=5).texts
+    slopes = [Cut((text.values - 1).astype(np.uint16), (5, index)).fits(1)["ttr"].b for index in range(3)]
+    baseline = text.shuffled["ttr_b"]
+    assert (baseline.mean, baseline.sd, baseline.twins) == pytest.approx((np.mean(slopes), np.std(slopes, ddof=1), 3))
+
+
+def test_kasperl(cli, reference):
+    file = reference / "books/de_brentano_kasperl.txt"
+    [text] = cli("segments", file, "--kind", "L", "--language", "de", "--refits", 0, "--format", "json").json["texts"]
+    assert [text[key] for key in ("words", "syllables", "segments", "types")] == [12234, 18922, 3446, 175]
+    assert text["length_counts"] == [246, 940, 824, 611, 356, 202, 118, 64, 34, 30, 9, 5, 2, 4, 1]
+    ranks, curve = text["zipf_mandelbrot"], text["ttr"]
+    assert [ranks[key] for key in ("a", "b", "chi_square", "df")] == pytest.approx([1.9435, 5.3733, 70.30, 158], 1e-3)
+    assert [curve["b"], curve["c"]] == pytest.approx([0.70173, -1.7182e-4], 1e-3)
+    assert round(curve["r2"], 5) == 0.97600
+    [text] = cli("segments", file, "--kind", "F", "--refits", 0, "--format", "json").json["texts"]
+    assert text["length_counts"] == [1832, 2576, 1173, 336, 61, 7, 2, 2, 0, 1]
+
+
+def test_claims_on_34_german_texts(reference):
+    books = reference / "books"
+    texts = symcore.read_documents([*sorted(books.glob("poems/*.txt")), *sorted(books.glob("de_*.txt"))])
+    table = symcore.segments(texts, language="de", permutations=1, refits=1).table
+    assert (len(table), table["hyper_pascal_passes"].sum()) == (34, 31)
+    assert (table["hyper_pascal_status"][:30] == "boundary").sum() == 6
+    # Shuffled words pass about 19 times in 20: 32 of 34, with an sd of 1.5.
+    assert table["shuffled_hyper_pascal_passes"].sum() >= 25
+    tables = [table, *(symcore.segments(texts, kind=kind, **QUICK).table for kind in "FT")]
+    assert [(table["ttr_r2"] > 0.99).sum() for table in tables] == [10, 28, 34]
+
+
+def test_empty_tiny_and_foreign_texts_are_named_and_kept(tmp_path):
+    texts = {"empty": "", "tiny": "Ja.", "russian": "Все счастливые семьи", "mixed": "der λόγος ist", "story": STORY}
+    result = symcore.segments(texts, language="de", refits=2)
+    assert result.table["name", "words"].rows() == [*zip(texts, [0, 1, 0, 2, 1500], strict=True)]
+    assert result.table["ttr_b"].is_null().to_list() == [True] * 4 + [False]
+    notes = " ".join(result.notes)
+    for said in ("No words: empty", "cannot read it: russian", "left out: mixed", "wrong language: story", "in tiny"):
+        assert said in notes
+    assert "russian" in repr(result)
+    assert result.plot(tmp_path / "plot.svg").axes
+
+
+@given(st.lists(st.integers(0, 3) | st.integers(0, 40), min_size=1, max_size=120))
+def test_any_text_gives_a_result_without_nan(signs):
+    result = symcore.segments(Corpus.from_texts([signs]), kind="F", permutations=2, refits=1)
+    [text] = json.loads(json.dumps(result.to_dict(), allow_nan=False))["texts"]
+    assert np.arange(1, len(text["length_counts"]) + 1) @ text["length_counts"] == len(signs)
+
+
+@pytest.mark.parametrize("texts", [STORY, "one", ["one", "two"]], ids=["story", "one word", "two tiny texts"])
+def test_is_shown_and_drawn(texts, tmp_path):
+    result = symcore.segments(texts, kind="F", refits=2)
+    assert max(map(len, repr(result).splitlines())) <= 80
+    result.plot(tmp_path / "plot.svg")
+    assert "F-segments" in (tmp_path / "plot.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"texts": "a b"}, "give the language"),
+        ({"texts": "a b", "language": "fr"}, "one of en, de, hu"),
+        ({"texts": "Все семьи", "language": "en"}, "Latin script"),
+        ({"texts": ["a b", ""], "kind": "T"}, "two texts"),
+        ({"texts": "", "kind": "F"}, "No words"),
+        ({"texts": [], "kind": "F"}, "no texts"),
+        ({"texts": [["a"]], "kind": "F"}, "string"),
+        ({"texts": {"x": "a"}, "kind": "F", "groups": {"y": "g"}}, "no group"),
+    ],
+)
+def test_refuses(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        symcore.segments(**arguments)
+
+
+def test_the_example_is_labelled_and_shows_order(cli):
+    found = cli("segments", "--refits", 0, "--format", "json").json
+    assert "built-in example" in found["notes"][0]
+    assert [abs(text["segments_z"]) > 5 for text in found["texts"]] == [True] * 3 + [False] * 3
+
+
+def test_groups_and_syllables_from_files(cli, tmp_path):
+    for name in ("verse/one.txt", "prose/one.txt", "prose/two.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("Le café, la café")
+    (table := tmp_path / "syllables.csv").write_text("Le,1\nla,1\ncafé,2\n", "utf-8")
+    command = "segments", tmp_path, "--syllables", table, "--format", "json"
+    texts = cli(*command).json["texts"]
+    assert [(text["group"], text["syllables"]) for text in texts] == [("prose", 6), ("prose", 6), ("verse", 6)]
+    (groups := tmp_path / "index.csv").write_text("Author;file;year\nA;verse\\one.txt;1\nB;prose/one;2\nC;Two.txt;3\n")
+    texts = cli(*command, "--groups", groups, "--group-by", "author").json["texts"]
+    assert [text["group"] for text in texts] == ["B", "C", "A"]
+    assert "--group-by" in cli(*command, "--groups", groups).error
+    groups.write_text("file,author\ntwo,C\n")
+    assert "has no group for 'prose/one'" in cli(*command, "--groups", groups).error
