@@ -85,7 +85,7 @@ def test_hyper_poisson_recovers_its_parameters(true):
 @pytest.mark.parametrize("true", [(1.9, 5.4), (1.0, -0.5), (3, 40)])
 def test_zipf_mandelbrot_recovers_its_parameters(true):
     def law(a, b):
-        weights = (b + np.arange(1, 101)) ** -a
+        weights = (b + np.arange(1.0, 101)) ** -a
         return np.log(weights / weights.sum())
 
     fit = zipf_mandelbrot(sample(law, true, 10**7))
@@ -108,6 +108,7 @@ def test_small_samples_reach_the_likelihood_of_a_plain_search(seed):
         (hyper_pascal, [10, 40, 60, 40, 10], "hyper-Poisson"),
         (hyper_pascal, [10, 200, 60, 30, 20, 14, 10, 7, 5, 4, 3], "m reaches 0"),
         (hyper_poisson, [500, 100, 50, 30, 20, 14, 10, 7, 5, 4, 3], "geometric"),
+        (hyper_pascal, [0, 50, 40, 15, 4, 2, 1], "m reaches 0"),
         (hyper_poisson, [0, 50, 40, 15, 4], "b reaches 0"),
         (zipf_mandelbrot, [50, 45, 38, 28, 15, 3], "without bound"),
         (zipf_mandelbrot, [500] + [1] * 200, "b reaches −1"),

@@ -103,7 +103,8 @@ def zipf_mandelbrot(counts: ArrayLike, *, min_expected: float = 1.0) -> ZipfMand
         return a * (shares @ logs) + math.log(total), (by_drop, by_bend)
 
     box = (-20.0, 6.0), (1e-4, math.log(last) + 14)
-    best = _minimise(loss, [(math.log(math.log1p(ranked[0] / ranked[-1])), math.log1p(last / 2))], box)
+    start = math.log(math.log1p(ranked[0] / ranked[-1])), math.log1p(last / 2)
+    best = _minimise(loss, [(start, box)])
     if best is None:
         return _failed(ZipfMandelbrot)
     a, offset = math.exp(best[0]) / best[1], last / math.expm1(best[1])
@@ -164,8 +165,15 @@ def _fit_lengths(law: type[_F], counts: ArrayLike, free: int, min_expected: floa
     # Each start has roughly the observed mean: a + qj = m + j at j = mean.
     mean = sum(longer)
     tails = ((0.5, 0.5 * mean / (1 + mean)), (0.1, mean / (1 + mean)), (0.9, 0.0)) if free == 3 else ((0.5, 0.0),)
-    starts = [(math.log(mean * (1 - q) * (1 - t) / t + longer[0]), t, q)[:free] for t, q in tails]
-    best = _minimise(loss, starts, _LENGTH_BOX[:free])
+    searches: list[tuple[float, float, _Box]] = [(t, q, _LENGTH_BOX) for t, q in tails]
+    if not observed[0]:
+        # With no length 1, m may fall to 0 while a stays: a curved valley, so its end is searched by itself.
+        edge = _LENGTH_BOX[1][0]
+        searches.append((edge, 0.0, (_LENGTH_BOX[0], (edge, edge), _LENGTH_BOX[2])))
+    best = _minimise(
+        loss,
+        [((math.log(mean * (1 - q) * (1 - t) / t + longer[0]), t, q)[:free], box[:free]) for t, q, box in searches],
+    )
     if best is None:
         return _failed(law), None
     logs = _core.segments.length_log_probabilities(best + held, len(observed))
@@ -183,16 +191,15 @@ def _failed(law: type[_F]) -> _F:
     return law(status="failed", reason="the search for the best parameters does not converge")
 
 
-def _minimise(loss: _Loss, starts: Iterable[Sequence[float]], box: _Box) -> list[float] | None:
-    """The lowest point found, if the loss is flat there or falls only out of the box."""
-    low, high = np.array(box).T
-    runs = [
-        minimize(loss, np.clip(start, low, high), jac=True, bounds=box, method="L-BFGS-B", options=_OPTIONS)  # type: ignore[call-overload]
-        for start in starts
-    ]
-    best = min(runs, key=lambda run: run.fun)
-    flat = np.abs(np.clip(best.x - best.jac, low, high) - best.x).max() < _FLAT_GRADIENT
-    return best.x.tolist() if flat else None
+def _minimise(loss: _Loss, searches: Iterable[tuple[Sequence[float], _Box]]) -> list[float] | None:
+    """The lowest point found from any start in its box, if the loss is flat there or falls only out of the box."""
+    found = []
+    for start, box in searches:
+        low, high = np.array(box).T
+        run = minimize(loss, np.clip(start, low, high), jac=True, bounds=box, method="L-BFGS-B", options=_OPTIONS)  # type: ignore[call-overload]
+        found.append((run.fun, np.abs(np.clip(run.x - run.jac, low, high) - run.x).max(), run.x.tolist()))
+    _, steepness, point = min(found)
+    return point if steepness < _FLAT_GRADIENT else None
 
 
 def _goodness(observed: Floats, log_probabilities: Floats, parameters: int, min_expected: float) -> dict[str, Any]:

@@ -22,16 +22,16 @@ def story() -> str:
 
 
 def two_authors() -> tuple[dict[str, str], dict[str, str]]:
-    """Six texts and who wrote each. One author alternates common and rare words, and the other minds no order."""
+    """Six texts and who wrote each. One author often climbs from common words to rare; the other minds no order."""
     random = np.random.default_rng(1)
     texts, authors = {}, {}
-    for author, number in product(("alternating", "unordered"), (1, 2, 3)):
-        pairs = np.reshape(_ranks(random, 3000), (-1, 2))
-        if author == "alternating":
-            chosen = random.random(len(pairs)) < 0.7
-            pairs[chosen] = np.sort(pairs[chosen])
+    for author, number in product(("climbing", "unordered"), (1, 2, 3)):
+        phrases = np.reshape(_ranks(random, 3000), (-1, 6))
+        if author == "climbing":
+            chosen = random.random(len(phrases)) < 0.4
+            phrases[chosen] = np.sort(phrases[chosen])
         name = f"example {author[0]}{number}"
-        texts[name], authors[name] = _spelled(pairs.ravel().tolist()), author
+        texts[name], authors[name] = _spelled(phrases.ravel().tolist()), author
     return texts, authors
 
 

@@ -15,7 +15,7 @@ Syllables: TypeAlias = Mapping[str, int] | Callable[[str], int]
 
 MOST_SYLLABLES = 10_000
 NAMES = {"en": "English", "de": "German", "hu": "Hungarian"}
-# These make up a fifth or more of ordinary prose in their own language.
+# These make up 15% or more of a novel in their own language, and about 1% or less in another.
 COMMON_WORDS = {
     "en": {"the", "and", "of", "to", "that", "it", "is", "i", "he", "she", "you", "with", "for", "my", "his", "not"},
     "de": {"der", "die", "das", "und", "ich", "er", "sie", "nicht", "zu", "ein", "den", "mit", "sich", "ist", "dem"},

@@ -102,6 +102,7 @@ def _many(result: Segments) -> list[Block]:
         "types": ("types", ","),
         "types_z": ("z", "+.1f"),
         f"{law}_p_value": ("P", ".3f"),
+        f"{law}_discrepancy": ("C", ".3f"),
         "mark": ("", ""),
     }
     curves = {
@@ -118,8 +119,8 @@ def _many(result: Segments) -> list[Block]:
         Heading(f"{result.kind}-segments of {len(frame):,} texts"),
         Table.of(frame, counts),
         Paragraph(
-            f"z compares with shuffled words. P is that of the {MODELS[law].replace('Hyper', 'hyper')} fit to the "
-            f"lengths. It is at least {PASS_LEVEL} in {passes.sum():.0f} of the {len(passes):,} texts that have one, "
+            f"z compares with shuffled words. P and C judge the {MODELS[law].replace('Hyper', 'hyper')} fit to the "
+            f"lengths. P is at least {PASS_LEVEL} in {passes.sum():.0f} of the {len(passes):,} texts that have one, "
             f"and in {shown(frame[f'shuffled_{law}_passes'].mean(), '.0%')} of their twins."
         ),
         Heading("Type–token curves, y = x^b·exp(c(x − 1))"),
