@@ -110,6 +110,12 @@ impl Corpus {
         self.offsets.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
     }
 
+    /// Each text's positions without its markers.
+    pub fn movable_spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + '_ {
+        let held = usize::from(self.marked);
+        self.spans().map(move |span| span.start + held..span.end - held)
+    }
+
     pub fn texts(&self) -> impl ExactSizeIterator<Item = &[u32]> + Clone {
         self.spans().map(|span| &self.signs[span])
     }

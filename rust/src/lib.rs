@@ -9,6 +9,7 @@ pub mod error;
 pub mod grouping;
 pub mod laws;
 pub mod random;
+pub mod repetition;
 pub mod sequence;
 pub mod simd;
 pub mod text;

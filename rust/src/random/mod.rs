@@ -1,46 +1,23 @@
 //! Seeded randomness. Every replicate has its own stream, made from the seed and the replicate's index.
+//!
+//! The generators are ours, not a library's, because a seed must give the same numbers in every release.
 
-pub struct Stream([u64; 4]);
+mod hypergeometric;
+mod lanes;
+mod stream;
 
-fn mix(mut z: u64) -> u64 {
-    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    z ^ (z >> 31)
-}
+pub use lanes::Lanes;
+pub use stream::Stream;
 
-impl Stream {
-    pub fn new(seed: u64, index: u64) -> Self {
-        let key = mix(mix(seed) ^ index);
-        Self(std::array::from_fn(|word| mix(key.wrapping_add((word as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)))))
+/// Fails if the tallies are further from their expectations than chance allows once in a million times.
+#[cfg(test)]
+pub fn assert_fits(tallies: impl IntoIterator<Item = (f64, f64)>) {
+    let (mut chi_square, mut cells) = (0.0, 0.0);
+    for (observed, expected) in tallies {
+        chi_square += (observed - expected).powi(2) / expected;
+        cells += 1.0;
     }
-
-    #[inline]
-    pub fn word(&mut self) -> u64 {
-        let [a, b, c, d] = self.0;
-        self.0 = [a ^ d ^ b, b ^ c ^ a, c ^ a ^ (b << 17), (d ^ b).rotate_left(45)];
-        a.wrapping_add(d).rotate_left(23).wrapping_add(a)
-    }
-
-    /// Exactly uniform on `0..bound`.
-    #[inline]
-    pub fn below(&mut self, bound: u32) -> u32 {
-        loop {
-            let product = (self.word() >> 32) * u64::from(bound);
-            if product as u32 >= bound || product as u32 >= bound.wrapping_neg() % bound {
-                return (product >> 32) as u32;
-            }
-        }
-    }
-
-    /// Uniform on [0, 1).
-    #[inline]
-    pub fn uniform(&mut self) -> f64 {
-        (self.word() >> 11) as f64 / (1u64 << 53) as f64
-    }
-
-    pub fn shuffle<T: Copy>(&mut self, items: &mut [T]) {
-        for place in 1..items.len() {
-            items.swap(place, self.below(place as u32 + 1) as usize);
-        }
-    }
+    // Laurent and Massart's bound on the tail of chi-square, with exp(-14) < 1e-6.
+    let limit = cells + 2.0 * f64::sqrt(14.0 * cells) + 28.0;
+    assert!(chi_square < limit, "chi-square is {chi_square} over {cells} cells");
 }
