@@ -1,0 +1,90 @@
+"""The exponents of a walk, and its fluctuations lag by lag."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from symcore.laws.walk import WalkResult
+from symcore.report import palette
+from symcore.report.blocks import Block, Heading, Paragraph, Table, shown
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def blocks(result: WalkResult) -> list[Block]:
+    unit, block = result.conventions["unit"], result.conventions["block"]
+    coded = "each one step" if result.bits == 1 else f"each {result.bits} steps of ±1"
+    exponents = [
+        ("alpha, of F", result.alpha, result.shuffled_alpha, result.shuffled_sd, result.p_value),
+        ("alpha, of DFA", result.dfa_alpha, result.shuffled_dfa_alpha, result.shuffled_dfa_sd, result.dfa_p_value),
+    ]
+    rows = [
+        [name, *(shown(value, ".3f") for value in values), shown(p_value, ".3g")]
+        for name, *values, p_value in exponents
+    ]
+    shuffled = unit if block == 1 else f"blocks of {block:,} {unit}"
+    parts: list[Block] = [
+        Heading(f"Walk of {result.name}"),
+        Paragraph(f"{result.signs:,} {unit}, {coded} (coding: {result.conventions['coding']})."),
+        Table(["Exponent", "Observed", "Shuffled", "SD", "p"], rows, [False, True, True, True, True]),
+        Paragraph(
+            f"Independent steps give 0.5, and steps that stay alike over long stretches give more. The shuffles move "
+            f"whole {shuffled}; p is the share of them with an exponent at least as high."
+        ),
+    ]
+    if result.fluctuations.height:
+        columns = {"lag": ("Lag", ",")}
+        for name, header in (("f", "F"), ("dfa", "DFA")):
+            columns |= {
+                name: (header, "#.5g"),
+                f"shuffled_{name}": ("Shuffled", "#.5g"),
+                f"{name}_slope": ("Slope", ".2f"),
+            }
+        parts += [
+            Table.of(result.fluctuations, columns),
+            Paragraph("Each slope is from the lag before. Where the slopes drift, no one exponent describes the walk."),
+        ]
+    return parts
+
+
+def table(result: WalkResult) -> pl.DataFrame:
+    return result.fluctuations
+
+
+def draw(result: WalkResult, figure: "Figure") -> None:
+    from symcore.report.figures import label
+
+    figure.set_size_inches(8, 3.8)
+    figure.suptitle(f"Walk of {label(result.name, 70)}", x=0.01, ha="left")
+    plain, detrended = figure.subplots(1, 2)
+    plain.set(title="Fluctuation", ylabel="F")
+    detrended.set(title=f"Detrended fluctuation, degree {result.conventions['degree']}", ylabel="DFA")
+    _draw_curve(plain, result, "f", result.alpha, result.shuffled_alpha)
+    _draw_curve(detrended, result, "dfa", result.dfa_alpha, result.shuffled_dfa_alpha)
+
+
+def _draw_curve(axes: "Axes", result: WalkResult, name: str, alpha: float | None, shuffled: float | None) -> None:
+    from matplotlib.ticker import LogLocator
+
+    axes.set_xlabel(f"lag ({result.conventions['unit']})")
+    frame = result.fluctuations.filter(pl.col(name) > 0)
+    if frame.is_empty():
+        axes.text(0.5, 0.5, "no fluctuation to measure", ha="center", transform=axes.transAxes)
+        axes.set(xticks=[], yticks=[])
+        return
+    lags, values = frame["lag"].to_numpy(), frame[name].to_numpy()
+    axes.loglog(lags, values, "o", color=palette.OBSERVED, ms=4, zorder=3, label=f"observed, α = {shown(alpha, '.3f')}")
+    if alpha is not None:
+        fitted = np.exp(np.log(values).mean() + alpha * (np.log(lags) - np.log(lags).mean()))
+        axes.plot(lags, fitted, color=palette.OBSERVED, lw=1)
+    mean, low, high = (frame[f"shuffled_{name}{part}"].to_numpy() for part in ("", "_low", "_high"))
+    axes.plot(lags, mean, "--", color=palette.SHUFFLED, lw=1, label=f"shuffled, α = {shown(shuffled, '.3f')}")
+    axes.fill_between(lags, low, high, color=palette.SHUFFLED, alpha=0.3, lw=0, label="95% of shuffles")
+    for axis, (start, stop) in ((axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim())):
+        axis.set_major_locator(LogLocator(subs=(1,) if stop > 300 * start else (1, 2, 5)))
+        axis.set_major_formatter("{x:,g}")
+        axis.set_minor_formatter("")
+    axes.legend(loc="upper left")
