@@ -1,0 +1,255 @@
+"""Dynamic clustering of intervals, after Verde and Irpino."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from symcore import _core, checks, columns, progress
+from symcore.errors import InputError
+from symcore.grouping.intervals import bounds, example
+from symcore.grouping.intervals.distances import FORMS, Distance, midpoints_and_half_widths
+from symcore.grouping.intervals.search import Baseline, Partition, Search
+from symcore.grouping.scores import corrected_rand
+from symcore.result import PYTHON_ONLY, Result
+
+# A variable with this share of the criterion decides the clusters nearly alone.
+DOMINANT_SHARE = 0.9
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class IntervalsResult(Result):
+    """The best partition that the starts found. Clusters count from 0, in the order of their first rows.
+
+    Attributes:
+        name: What was clustered.
+        criterion: The summed terms from each row to its prototype: the inertia within clusters.
+        total_inertia: The criterion of a single cluster.
+        between_inertia: The summed terms from the prototypes to that single one, once for each row. It is `None` for
+            the Hausdorff and adaptive distances, whose total does not split.
+        explained: The share of the total that the clusters remove.
+        baseline: That share for `rows` of the rows and `starts` starts, beside the same search after each variable
+            is shuffled on its own; `p_value` is the share of shuffles that do as well, the original among them.
+        corrected_rand: The agreement with the known classes: 1 if perfect, 0 on average for shuffled classes.
+        best_starts: How many starts reached the criterion.
+        discarded_starts: How many emptied a cluster.
+        labels: Each row's cluster.
+        clusters: Each `cluster` with its `size` and its part of the `criterion`.
+        prototypes: For each `cluster` and `variable`: `lower` and `upper` in the table's units, and the adaptive
+            `weight` (otherwise 1).
+        variables: Each `variable` with the `scale` it was divided by, its `total_inertia` and its `criterion`.
+        members: Each `row` (from 1) with its `cluster` and, if known, its `name` and `class`. Not in JSON.
+        bounds: The intervals, as an array of rows, variables and two bounds. Not in JSON.
+    """
+
+    method: ClassVar[str] = "intervals"
+
+    name: str
+    criterion: float
+    total_inertia: float
+    between_inertia: float | None
+    explained: float | None
+    baseline: Baseline
+    corrected_rand: float | None
+    best_starts: int
+    discarded_starts: int
+    labels: NDArray[np.int64]
+    clusters: pl.DataFrame
+    prototypes: pl.DataFrame
+    variables: pl.DataFrame
+    members: pl.DataFrame = field(metadata=PYTHON_ONLY)
+    bounds: NDArray[np.float64] = field(metadata=PYTHON_ONLY)
+
+
+def intervals(
+    table: Any = None,
+    *,
+    clusters: int | None = None,
+    distance: Distance = "wasserstein",
+    classes: str | Iterable[Hashable] | None = None,
+    variables: Iterable[str] | None = None,
+    standardize: bool = False,
+    starts: int | None = None,
+    permutations: int = 99,
+    name: str = "table",
+    rng: checks.Rng = 0,
+    threads: int | None = None,
+) -> IntervalsResult:
+    """Cluster rows of intervals around prototypes, keeping the lowest criterion of many random starts.
+
+    Args:
+        table: A Polars or pandas frame with column pairs (`x_lo` and `x_hi`, `x_min` and `x_max`, `LB_x` and `UB_x`)
+            or cells like "[1, 3]"; or an array of rows, variables and two bounds. By default a generated example.
+        clusters: How many to form. By default, as many as there are classes.
+        distance: "wasserstein", "l2", "adaptive-l2", "hausdorff" or "tran-duckstein".
+        classes: The column of known classes, or a class for each row. They score the result and never steer it.
+        variables: The intervals to use; by default all. A plain column named here counts as intervals of width 0.
+        standardize: Divide each variable by its standard deviation first, as mixed units need.
+        starts: By default 200, and up to 2,000 for a table of under 1,000 rows.
+        permutations: How many shuffled tables to cluster.
+        name: What the result and errors call the table.
+        rng: The seed.
+        threads: By default all cores. The numbers do not depend on it.
+
+    Examples:
+        >>> symcore.intervals([[0, 2], [0, 3], [8, 9], [7, 9]], clusters=2).labels
+        array([0, 0, 1, 1])
+    """
+    checks.choice("distance", distance, Distance)
+    permutations = checks.whole("permutations", permutations, 1, _core.intervals.MAX_TWINS)
+    seed, threads, form = checks.seed(rng), checks.threads(threads), FORMS[distance]
+    if table is None:
+        table, name, classes = example.example(), example.NAME, example.CLASSES if classes is None else classes
+    try:
+        found, members = _read(table, classes, variables)
+        rows = members.height
+        clusters = _cluster_count(clusters, members)
+        starts = min(max(200_000 // rows, 200), 2000) if starts is None else starts
+        starts = checks.whole("starts", starts, 1, _core.intervals.MAX_STARTS)
+        points = midpoints_and_half_widths(found.values)
+        scales = _scales(points) if standardize else np.ones(len(found.variables))
+        if standardize:
+            points /= scales[:, None]
+        search = Search(points, form, seed, threads)
+        with progress.stage(0, 19, 20):
+            best = search.best(clusters, starts)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    with progress.stage(19, 1, 20):
+        baseline = search.baseline(clusters, starts, permutations)
+    whole = search.best(1, 1)
+
+    criterion, total, sizes = float(best.terms.sum()), float(whole.terms.sum()), np.bincount(best.labels)
+    by_variable = pl.DataFrame(
+        {"variable": found.variables, "scale": scales, "total_inertia": whole.terms[0], "criterion": best.terms.sum(0)}
+    )
+    return IntervalsResult(
+        name=name,
+        criterion=criterion,
+        total_inertia=total,
+        between_inertia=max(total - criterion, 0.0) if form.rule == "squares" else None,
+        explained=1 - criterion / total if total else None,
+        baseline=baseline,
+        corrected_rand=None
+        if classes is None
+        else corrected_rand(members["class"].rank("dense").to_numpy(), best.labels),
+        best_starts=best.best_starts,
+        discarded_starts=best.discarded_starts,
+        labels=best.labels,
+        clusters=pl.DataFrame({"cluster": np.arange(clusters), "size": sizes, "criterion": best.terms.sum(axis=1)}),
+        prototypes=_prototypes(best, found.variables, scales),
+        variables=by_variable,
+        members=members.with_columns(cluster=best.labels),
+        bounds=found.values,
+        conventions={
+            "distance": distance,
+            "clusters": clusters,
+            "standardize": standardize,
+            "starts": starts,
+            "permutations": permutations,
+        },
+        seed=seed,
+        notes=(
+            *(
+                [f"Columns left out, as they hold no intervals: {columns.listed(found.others)}."]
+                if found.others
+                else []
+            ),
+            *_cautions(best, baseline, starts),
+            *([] if standardize or form.rule == "adaptive" else _dominance(by_variable)),
+        ),
+    )
+
+
+def _read(
+    table: Any, classes: str | Iterable[Hashable] | None, variables: Iterable[str] | None
+) -> tuple[bounds.Bounds, pl.DataFrame]:
+    """The intervals, and the rows' numbers, names and classes. A first column of different values names the rows."""
+    known: dict[str, pl.Series] = {}
+    if columns.is_frame(table):
+        frame = columns.as_frame(table)
+        if isinstance(classes, str):
+            known["class"] = frame[columns.find_column(frame, classes)]
+            frame = frame.drop(known["class"].name)
+        found = bounds.of_frame(frame, variables)
+        first = frame.to_series()
+        nameable = first.dtype == pl.String or first.dtype.is_integer() or first.dtype == pl.Date
+        if first.name in found.others[:1] and nameable and first.drop_nulls().n_unique() == len(first):
+            known = {"name": first.cast(pl.String)} | known
+            found = replace(found, others=found.others[1:])
+    elif isinstance(classes, str) or variables is not None:
+        raise InputError("an array has no named columns; give classes as a list, and slice out the variables")
+    else:
+        found = bounds.of_array(table)
+    rows = len(found.values)
+    if classes is not None:
+        known["class"] = _checked_classes(known.get("class", classes), rows)
+    return found, pl.DataFrame({"row": np.arange(1, rows + 1), **known})
+
+
+def _checked_classes(classes: Any, rows: int) -> pl.Series:
+    if not isinstance(classes, Iterable):
+        raise InputError(f"classes must be a column's name or a class for each row, not {classes!r}")
+    given = columns.as_frame(classes)[:, -1] if columns.is_frame(classes) else columns.series_of("class", list(classes))
+    labels = columns.as_text(given)
+    if len(labels) != rows:
+        raise InputError(f"{len(labels):,} classes were given for {rows:,} rows; give one a row")
+    if (missing := labels.is_null()).any():
+        raise InputError(f"data row {missing.arg_true()[0] + 1} has no class; give it one, or remove the row")
+    return labels
+
+
+def _cluster_count(clusters: int | None, members: pl.DataFrame) -> int:
+    if clusters is None and "class" not in members.columns:
+        raise InputError("say how many clusters to form with --clusters, or name a column of known --classes")
+    count = checks.whole("clusters", members["class"].n_unique() if clusters is None else clusters)
+    if count > members.height:
+        raise InputError(f"{count:,} clusters need as many rows, and there are {members.height:,}; ask for fewer")
+    return checks.whole("clusters", count, 1, _core.intervals.MAX_CLUSTERS)
+
+
+def _scales(points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each variable's Wasserstein standard deviation; 1 for a variable that is the same in every row."""
+    variances = (points - points[0]).var(axis=0)
+    scales = np.sqrt(variances[:, 0] + variances[:, 1] / 3)
+    return np.where(scales > 0, scales, 1.0)
+
+
+def _prototypes(best: Partition, variables: list[str], scales: NDArray[np.float64]) -> pl.DataFrame:
+    clusters = len(best.midpoints)
+    return pl.DataFrame(
+        {
+            "cluster": np.arange(clusters).repeat(len(variables)),
+            "variable": variables * clusters,
+            "lower": ((best.midpoints - best.half_widths) * scales).ravel(),
+            "upper": ((best.midpoints + best.half_widths) * scales).ravel(),
+            "weight": best.weights.ravel(),
+        }
+    )
+
+
+def _cautions(best: Partition, baseline: Baseline, starts: int) -> Iterator[str]:
+    clusters, variables = best.terms.shape
+    if not best.terms.any() and clusters == 1:
+        yield "All rows are the same, so no share of the inertia is defined."
+    if not best.settled:
+        yield "The best start was stopped after 300 rounds, while a few labels were still changing."
+    if best.best_starts == 1 and starts > 1:
+        yield "Only one start reached this criterion, so more starts may find a lower one."
+    if baseline.p_value is None:
+        reason = f"its {baseline.rows:,} rows could not fill the clusters"
+        if 1 in (clusters, variables):
+            reason = f"with one {'cluster' if clusters == 1 else 'variable'}, a shuffle changes nothing"
+        yield f"There is no shuffled baseline: {reason}."
+
+
+def _dominance(variables: pl.DataFrame) -> Iterator[str]:
+    inertia = variables["total_inertia"].to_numpy()
+    if len(inertia) > 1 and inertia.max() > DOMINANT_SHARE * inertia.sum():
+        yield (
+            f"{variables['variable'][int(inertia.argmax())]} holds over {DOMINANT_SHARE:.0%} of the inertia "
+            "and so all but decides the clusters. If the variables have different units, use --standardize."
+        )

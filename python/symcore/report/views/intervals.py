@@ -1,0 +1,148 @@
+"""Clusters of intervals: their fit, their prototypes and their members."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from symcore.grouping.intervals import IntervalsResult
+from symcore.report import palette
+from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MEMBERS_LISTED = 8
+CLASSES_LISTED = 4
+PROTOTYPE_CELLS = 600
+PANELS = 12
+CLUSTERS_DRAWN = 12
+ROWS_DRAWN = 60
+
+
+def blocks(result: IntervalsResult) -> list[Block]:
+    return [
+        Heading(f"Interval clusters of {result.name}"),
+        Facts(_facts(result)),
+        *_baseline(result),
+        _clusters(result),
+        *_prototypes(result),
+    ]
+
+
+def _facts(result: IntervalsResult) -> list[tuple[str, str, str]]:
+    reached = f"reached by {result.best_starts:,} of {result.conventions['starts']:,} starts"
+    facts = [
+        ("Rows", f"{len(result.labels):,}", f"intervals in each: {result.variables.height:,}"),
+        ("Criterion", f"{result.criterion:,.8g}", f"within clusters; {reached}"),
+        ("Total inertia", f"{result.total_inertia:,.8g}", "the criterion of a single cluster"),
+        ("Explained", shown(result.explained, ".1%"), "the share of it that the clusters remove"),
+    ]
+    if result.corrected_rand is not None:
+        facts.append(("Corrected Rand", f"{result.corrected_rand:.4f}", "against the classes: 1 the same, 0 by chance"))
+    return facts
+
+
+def _baseline(result: IntervalsResult) -> list[Block]:
+    baseline = result.baseline
+    if baseline.p_value is None:
+        return []
+    rows = f" on a sample of {baseline.rows:,} rows" if baseline.rows < len(result.labels) else ""
+    return [
+        Paragraph(
+            f"With each variable shuffled on its own, clusters explain {baseline.shuffled_explained:.1%} "
+            f"(SD {shown(baseline.shuffled_sd, '.1%')}), against {baseline.explained:.1%} unshuffled: "
+            f"p = {baseline.p_value:.3g}. Both are the best of {baseline.starts:,} starts{rows}."
+        )
+    ]
+
+
+def _clusters(result: IntervalsResult) -> Table:
+    members = result.members
+    names = pl.col("name" if "name" in members.columns else "row").cast(pl.String)
+    listed = members.group_by("cluster").agg(members=_listed(names, MEMBERS_LISTED))
+    frame = result.clusters.join(listed, on="cluster")
+    columns = {"cluster": ("Cluster", "d"), "size": ("Rows", ","), "criterion": ("Criterion", ",.6g")}
+    if "class" in members.columns:
+        counts = members.group_by("cluster", "class").len().sort("len", "class", descending=[True, False])
+        counted = pl.format("{} ({})", "class", "len")
+        frame = frame.join(counts.group_by("cluster").agg(classes=_listed(counted, CLASSES_LISTED)), on="cluster")
+        columns["classes"] = ("Classes (rows)", "")
+    return Table.of(frame.sort("cluster"), columns | {"members": ("Members", "")})
+
+
+def _listed(items: pl.Expr, most: int) -> pl.Expr:
+    return items.head(most).str.join(", ") + pl.when(pl.len() > most).then(pl.lit(", …")).otherwise(pl.lit(""))
+
+
+def _prototypes(result: IntervalsResult) -> list[Block]:
+    if result.prototypes.height > PROTOTYPE_CELLS:
+        return [Paragraph("The prototypes are too many to print here; --format json gives them all.")]
+    variables = result.variables["variable"].to_list()
+    lower, upper = (result.prototypes[side].to_numpy().reshape(-1, len(variables)) for side in ("lower", "upper"))
+    # Three digits of each variable's range, so that close prototypes of large numbers still differ.
+    ranges = np.ptp(result.bounds, axis=(0, 2))
+    decimals = (2 - np.floor(np.log10(np.where(ranges > 0, ranges, 1)))).astype(int)
+    specs = [f"z.{max(places, 0)}f" if -9 < places < 9 else ".4g" for places in decimals]
+    cells = [
+        [f"[{low:{spec}}, {high:{spec}}]" for low, high, spec in zip(*prototype, specs, strict=True)]
+        for prototype in zip(lower, upper, strict=True)
+    ]
+    # As many clusters a table as fit beside the names.
+    width = max(len("Cluster 000"), *(len(cell) for prototype in cells for cell in prototype)) + 2
+    step = max((80 - min(max(len("Prototype"), *map(len, variables)), 24)) // width, 1)
+    tables: list[Block] = []
+    for first in range(0, len(cells), step):
+        part = cells[first : first + step]
+        headers = ["Prototype", *(f"Cluster {first + offset}" for offset in range(len(part)))]
+        tables.append(Table(headers, list(zip(variables, *part, strict=True)), [False] + [True] * len(part)))
+    return tables
+
+
+def table(result: IntervalsResult) -> pl.DataFrame:
+    return result.members
+
+
+def draw(result: IntervalsResult, figure: "Figure") -> None:
+    """A panel a variable: each row's interval as a line, over its cluster's prototype as a box."""
+    from symcore.report.figures import label
+
+    sizes, variables = result.clusters["size"].to_numpy(), result.variables["variable"].to_list()
+    clusters = np.sort(np.argsort(-sizes, kind="stable")[:CLUSTERS_DRAWN])
+    members = [np.flatnonzero(result.labels == cluster) for cluster in clusters]
+    if len(result.labels) > ROWS_DRAWN:
+        members = [rows[:: -(-len(rows) * len(clusters) // ROWS_DRAWN)] for rows in members]
+    gap = 2
+    heights = np.array([max(len(rows), 3) for rows in members])
+    tops = np.cumsum(heights + gap) - heights
+    colours = [palette.COLOURS[index % len(palette.COLOURS)] for index in range(len(clusters))]
+    lower, upper = (result.prototypes[side].to_numpy().reshape(len(sizes), -1)[clusters] for side in ("lower", "upper"))
+
+    panels = min(len(variables), PANELS)
+    down = -(-panels // 4)
+    across = -(-panels // down)
+    figure.set_size_inches(max(2.1 * across + 1, 7), down * max(2.2, 0.5 + 0.04 * (heights + gap).sum()) + 0.6)
+    grid = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
+    for index, axes in enumerate(grid[:panels]):
+        left, right = lower[:, index], upper[:, index]
+        axes.use_sticky_edges = False
+        axes.barh(tops + heights / 2, right - left, heights + 1, left, color=colours, ec=colours, alpha=0.25)
+        for rows, top, height, colour in zip(members, tops, heights, colours, strict=True):
+            places = top + (np.arange(len(rows)) + 0.5) * height / len(rows)
+            ends = result.bounds[rows, index]
+            axes.plot(ends.T, [places, places], color=colour, lw=1, marker="|", ms=2)
+        axes.set_title(label(variables[index], 24))
+        axes.locator_params(axis="x", nbins=4)
+    for axes in grid[panels:]:
+        axes.remove()
+    grid[0].set_yticks(tops + heights / 2, [f"cluster {cluster} ({sizes[cluster]:,})" for cluster in clusters])
+    grid[0].invert_yaxis()
+
+    counts = {
+        "rows": (sum(map(len, members)), len(result.labels)),
+        "clusters": (len(clusters), len(sizes)),
+        "variables": (panels, len(variables)),
+    }
+    partial = ", ".join(f"{drawn:,} of {whole:,} {what}" for what, (drawn, whole) in counts.items() if drawn < whole)
+    figure.suptitle(label(result.name, 70), x=0.01, ha="left")
+    figure.supxlabel(f"Lines are rows; boxes are prototypes.{f' Drawn: {partial}.' if partial else ''}", fontsize=8)

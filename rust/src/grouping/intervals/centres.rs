@@ -1,0 +1,201 @@
+//! Means and medians of clusters, kept up as rows come and go, so that a round costs only as much as it changes.
+
+use super::prototypes::Prototypes;
+use super::{Rule, Table};
+
+/// A cluster keeps its weights if a variable's scatter in it is at most this share of that in the whole table.
+const FLAT: f64 = 1e-12;
+
+pub trait Centres {
+    /// Whether these centres minimise squared differences, rather than absolute ones.
+    const SQUARED: bool;
+
+    /// Starts again with empty clusters near these prototypes.
+    fn clear(&mut self, prototypes: &Prototypes);
+
+    /// Puts a row into a cluster (`change` 1), or takes it out (-1).
+    fn count(&mut self, row: usize, cluster: usize, change: i32);
+
+    /// Makes a prototype the best one for the `size` rows that have its label.
+    fn place(&mut self, cluster: usize, size: usize, labels: &[u32], point: &mut [f64], weights: &mut [f64]);
+}
+
+pub struct Means<'a> {
+    table: &'a Table,
+    /// Sums are taken from a point near each cluster, to keep their digits.
+    anchors: Vec<f64>,
+    sums: Vec<f64>,
+    /// These two serve the adaptive rule alone: sums of squares, and each variable's scatter in the whole table.
+    squares: Vec<f64>,
+    whole_scatter: Vec<f64>,
+}
+
+impl<'a> Means<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        let mut means = Self { table, anchors: vec![], sums: vec![], squares: vec![], whole_scatter: vec![] };
+        if table.rule == Rule::Adaptive {
+            means.clear(&Prototypes { points: table.row(0).to_vec(), weights: vec![] });
+            (0..table.rows()).for_each(|row| means.count(row, 0, 1));
+            means.whole_scatter = means.scatter(0, table.rows());
+        }
+        means
+    }
+
+    /// A cluster's summed terms on each variable.
+    fn scatter(&self, cluster: usize, size: usize) -> Vec<f64> {
+        let Table { columns, weights, .. } = self.table;
+        let around_mean = |index: usize| self.squares[index] - self.sums[index] * self.sums[index] / size as f64;
+        (cluster * columns..(cluster + 1) * columns)
+            .step_by(weights.len())
+            .map(|first| weights.iter().zip(first..).map(|(weight, index)| weight * around_mean(index)).sum())
+            .collect()
+    }
+
+    fn adapt(&self, cluster: usize, size: usize, weights: &mut [f64]) {
+        let scatter = self.scatter(cluster, size);
+        // A variable that is the same in every row takes no part: it would hold all weights still.
+        let varying = || (0..scatter.len()).filter(|&variable| self.whole_scatter[variable] > 0.0);
+        if varying().any(|variable| scatter[variable] <= FLAT * self.whole_scatter[variable]) {
+            return;
+        }
+        let logs: f64 = varying().map(|variable| libm::log(scatter[variable])).sum();
+        let geometric_mean = libm::exp(logs / varying().count() as f64);
+        for variable in varying() {
+            for (weight, plain) in weights[variable * self.table.weights.len()..].iter_mut().zip(&self.table.weights) {
+                *weight = plain * (geometric_mean / scatter[variable]);
+            }
+        }
+    }
+}
+
+impl Centres for Means<'_> {
+    const SQUARED: bool = true;
+
+    fn clear(&mut self, prototypes: &Prototypes) {
+        self.anchors.clone_from(&prototypes.points);
+        for sums in [&mut self.sums, &mut self.squares] {
+            sums.clear();
+            sums.resize(self.anchors.len(), 0.0);
+        }
+    }
+
+    #[inline(always)]
+    fn count(&mut self, row: usize, cluster: usize, change: i32) {
+        let own = cluster * self.table.columns..(cluster + 1) * self.table.columns;
+        let (row, anchor) = (self.table.row(row), &self.anchors[own.clone()]);
+        add(&mut self.sums[own.clone()], row, anchor, |offset| f64::from(change) * offset);
+        if self.table.rule == Rule::Adaptive {
+            add(&mut self.squares[own], row, anchor, |offset| f64::from(change) * offset * offset);
+        }
+    }
+
+    fn place(&mut self, cluster: usize, size: usize, _labels: &[u32], point: &mut [f64], weights: &mut [f64]) {
+        for (coordinate, index) in point.iter_mut().zip(cluster * self.table.columns..) {
+            *coordinate = self.anchors[index] + self.sums[index] / size as f64;
+        }
+        if self.table.rule == Rule::Adaptive {
+            self.adapt(cluster, size, weights);
+        }
+    }
+}
+
+/// Adds `of(row - origin)` to `sums`, in fours: rows are too short for the compiler's own vector loop.
+#[inline(always)]
+pub fn add(sums: &mut [f64], row: &[f64], origin: &[f64], of: impl Fn(f64) -> f64) {
+    let ((sums, last_sums), (row, last_row)) = (sums.as_chunks_mut::<4>(), row.as_chunks::<4>());
+    let (origin, last_origin) = origin.as_chunks::<4>();
+    for ((sums, row), origin) in sums.iter_mut().zip(row).zip(origin) {
+        *sums = std::array::from_fn(|lane| sums[lane] + of(row[lane] - origin[lane]));
+    }
+    for ((sum, value), origin) in last_sums.iter_mut().zip(last_row).zip(last_origin).take(3) {
+        *sum += of(value - origin);
+    }
+}
+
+/// Each column's rows in ascending order, and each cell's place in that order.
+pub struct Ranks {
+    /// Column after column.
+    order: Vec<u32>,
+    /// Row after row.
+    places: Vec<u32>,
+}
+
+impl Ranks {
+    pub fn new(table: &Table) -> Self {
+        let mut ranks = Self { order: Vec::with_capacity(table.values.len()), places: vec![0; table.values.len()] };
+        for column in 0..table.columns {
+            let mut cells: Vec<(f64, u32)> =
+                (0..table.rows()).map(|row| (table.row(row)[column], row as u32)).collect();
+            cells.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            for (place, (_, row)) in (0..).zip(cells) {
+                ranks.order.push(row);
+                ranks.places[row as usize * table.columns + column] = place;
+            }
+        }
+        ranks
+    }
+}
+
+/// For each cluster and column, a cursor in the column's order, and how many of the cluster's rows lie before it.
+pub struct Medians<'a> {
+    table: &'a Table,
+    ranks: &'a Ranks,
+    cursors: Vec<u32>,
+    before: Vec<u32>,
+}
+
+impl<'a> Medians<'a> {
+    pub fn new(table: &'a Table, ranks: &'a Ranks) -> Self {
+        Self { table, ranks, cursors: vec![], before: vec![] }
+    }
+
+    fn order(&self, column: usize) -> &'a [u32] {
+        &self.ranks.order[column * self.table.rows()..][..self.table.rows()]
+    }
+}
+
+impl Centres for Medians<'_> {
+    const SQUARED: bool = false;
+
+    fn clear(&mut self, prototypes: &Prototypes) {
+        let cursor = |(&value, column): (&f64, usize)| {
+            self.order(column).partition_point(|&row| self.table.row(row as usize)[column] < value) as u32
+        };
+        self.cursors = prototypes.points.iter().zip((0..self.table.columns).cycle()).map(cursor).collect();
+        self.before = vec![0; self.cursors.len()];
+    }
+
+    #[inline(always)]
+    fn count(&mut self, row: usize, cluster: usize, change: i32) {
+        let columns = self.table.columns;
+        let places = &self.ranks.places[row * columns..][..columns];
+        let cursors = &self.cursors[cluster * columns..][..columns];
+        for ((before, place), cursor) in self.before[cluster * columns..].iter_mut().zip(places).zip(cursors) {
+            *before = before.wrapping_add_signed(change * i32::from(place < cursor));
+        }
+    }
+
+    fn place(&mut self, cluster: usize, size: usize, labels: &[u32], point: &mut [f64], _weights: &mut [f64]) {
+        let wanted = (size as u32 - 1) / 2;
+        for (column, coordinate) in point.iter_mut().enumerate() {
+            let (order, index) = (self.order(column), cluster * self.table.columns + column);
+            let member = |place: usize| u32::from(labels[order[place] as usize] as usize == cluster);
+            let (mut cursor, mut before) = (self.cursors[index] as usize, self.before[index]);
+            while before > wanted {
+                cursor -= 1;
+                before -= member(cursor);
+            }
+            while before + member(cursor) <= wanted {
+                before += member(cursor);
+                cursor += 1;
+            }
+            (self.cursors[index], self.before[index]) = (cursor as u32, before);
+            let mut upper = cursor + usize::from(size.is_multiple_of(2));
+            while member(upper) == 0 {
+                upper += 1;
+            }
+            let value = |place: usize| self.table.row(order[place] as usize)[column];
+            *coordinate = value(cursor).midpoint(value(upper));
+        }
+    }
+}

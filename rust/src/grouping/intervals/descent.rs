@@ -1,0 +1,243 @@
+//! One start: assign rows to their nearest prototypes and update the prototypes, until no label changes.
+//!
+//! Much as in Hamerly's k-means, a row cannot change sides until the prototypes have moved, in all, as far as its
+//! nearest one leads the next. Only then is it measured again, which saves most of the work and changes no label.
+
+use super::Table;
+use super::centres::{Centres, add};
+use super::prototypes::{BATCH, Lanes, Nearest, Prototypes};
+use crate::random::Stream;
+use crate::simd::vectorised;
+use crate::work::Work;
+
+const MAX_ROUNDS: usize = 300;
+const UNLABELLED: u32 = u32::MAX;
+/// Leads are understated by this factor, so that rounding hides no tie.
+const MARGIN: f64 = 1.0 - 1e-9;
+
+pub struct Partition {
+    pub labels: Vec<u32>,
+    pub prototypes: Prototypes,
+    /// Each cluster's summed terms on each coordinate, before weighting.
+    pub scatter: Vec<f64>,
+    /// Whether the labels stopped changing within the rounds allowed.
+    pub settled: bool,
+}
+
+pub struct Descent<'a, C> {
+    table: &'a Table,
+    centres: C,
+    prototypes: Prototypes,
+    previous: Prototypes,
+    lanes: Lanes,
+    labels: Vec<u32>,
+    sizes: Vec<usize>,
+    /// The most that moves of the prototypes can have cost any lead, added up over the rounds.
+    drift: f64,
+    /// For each row, the drift at which its lead may be used up.
+    due: Vec<f64>,
+    /// Rows to measure; at first, the pool that prototypes are drawn from.
+    queue: Vec<u32>,
+    scatter: Vec<f64>,
+    settled: bool,
+}
+
+impl<'a, C: Centres> Descent<'a, C> {
+    pub fn new(table: &'a Table, centres: C, clusters: usize) -> Self {
+        Self {
+            table,
+            centres,
+            prototypes: Prototypes::default(),
+            previous: Prototypes::default(),
+            lanes: Lanes::new(clusters, table.columns),
+            labels: vec![UNLABELLED; table.rows()],
+            sizes: vec![0; clusters],
+            drift: 0.0,
+            due: vec![0.0; table.rows()],
+            queue: vec![0; table.rows()],
+            scatter: vec![0.0; clusters * table.columns],
+            settled: false,
+        }
+    }
+
+    /// The criterion that a start reaches: `None` if it empties a cluster, or if the work is cancelled.
+    pub fn run(&mut self, stream: &mut Stream, work: &Work) -> Option<f64> {
+        self.draw(stream)?;
+        self.labels.fill(UNLABELLED);
+        self.sizes.fill(0);
+        self.centres.clear(&self.prototypes);
+        (self.drift, self.settled) = (0.0, false);
+        let (mut queued, mut recounted) = (self.table.rows(), false);
+        for _ in 0..MAX_ROUNDS {
+            work.check().ok()?;
+            let changed = self.assign(queued);
+            if self.sizes.contains(&0) {
+                return None;
+            }
+            // Running sums gather rounding, so labels have settled only once they hold against fresh ones.
+            if !changed && (recounted || !C::SQUARED) {
+                self.settled = true;
+                break;
+            }
+            recounted = !changed;
+            if recounted {
+                self.recount();
+            }
+            self.update();
+            queued = self.queue_due();
+        }
+        Some(self.criterion())
+    }
+
+    pub fn lowest(mut self, starts: usize, stream: &mut Stream, work: &Work) -> f64 {
+        let uncancelled = (0..starts).take_while(|_| work.check().is_ok());
+        uncancelled.filter_map(|_| self.run(stream, work)).fold(f64::INFINITY, f64::min)
+    }
+
+    /// Where the latest start ended.
+    pub fn partition(&self) -> Partition {
+        let Self { labels, prototypes, scatter, settled, .. } = self;
+        Partition {
+            labels: labels.clone(),
+            prototypes: prototypes.clone(),
+            scatter: scatter.clone(),
+            settled: *settled,
+        }
+    }
+
+    /// Takes random rows, no two alike, as the prototypes, and leaves every row in the queue.
+    fn draw(&mut self, stream: &mut Stream) -> Option<()> {
+        let (table, points) = (self.table, &mut self.prototypes.points);
+        let wanted = self.sizes.len() * table.columns;
+        let refill = |queue: &mut [u32]| queue.iter_mut().zip(0..).for_each(|(slot, row)| *slot = row);
+        refill(&mut self.queue);
+        points.clear();
+        let mut left = table.rows();
+        while points.len() < wanted {
+            left = left.checked_sub(1)?;
+            self.queue.swap(left, stream.below(left as u32 + 1) as usize);
+            let row = table.row(self.queue[left] as usize);
+            if points.chunks_exact(table.columns).all(|point| point != row) {
+                points.extend_from_slice(row);
+            }
+        }
+        refill(&mut self.queue);
+        self.prototypes.weights.clear();
+        self.prototypes.weights.extend(table.weights.iter().cycle().take(wanted));
+        Some(())
+    }
+
+    /// Summed terms as a distance that obeys the triangle inequality.
+    #[inline(always)]
+    fn distance(terms: f64) -> f64 {
+        if C::SQUARED { terms.sqrt() } else { terms }
+    }
+
+    /// Gives the first `queued` rows of the queue to their nearest prototypes, and tells whether any moved.
+    fn assign(&mut self, queued: usize) -> bool {
+        let Self { table, centres, prototypes, lanes, labels, sizes, drift, due, queue, .. } = self;
+        let (table, drift, labels, due) = (*table, *drift, &mut labels[..], &mut due[..]);
+        lanes.load(prototypes);
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut changed = false;
+                for rows in (0..queued).step_by(BATCH).map(|first| &queue[first..queued]) {
+                    let Nearest { clusters, first, second } = lanes.nearest(table, rows, Self::term);
+                    let mut dues = [0.0; BATCH];
+                    for (place, due) in dues.iter_mut().enumerate() {
+                        *due = MARGIN * (drift + Self::distance(second[place])) - Self::distance(first[place]);
+                    }
+                    for ((&row, &new), &next_due) in rows.iter().zip(&clusters).zip(&dues) {
+                        let row = row as usize;
+                        due[row] = next_due;
+                        let old = std::mem::replace(&mut labels[row], new as u32);
+                        if old as usize != new {
+                            if old != UNLABELLED {
+                                sizes[old as usize] -= 1;
+                                centres.count(row, old as usize, -1);
+                            }
+                            sizes[new] += 1;
+                            centres.count(row, new, 1);
+                            changed = true;
+                        }
+                    }
+                }
+                changed
+            },
+        )
+    }
+
+    fn recount(&mut self) {
+        self.centres.clear(&self.prototypes);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (row, &label) in self.labels.iter().enumerate() {
+                    self.centres.count(row, label as usize, 1);
+                }
+            },
+        );
+    }
+
+    /// Moves the prototypes, and adds to the drift.
+    fn update(&mut self) {
+        self.previous.points.clone_from(&self.prototypes.points);
+        self.previous.weights.clone_from(&self.prototypes.weights);
+        let Prototypes { points, weights } = &mut self.prototypes;
+        let mut longest = [0.0f64; 2];
+        for (cluster, &size) in self.sizes.iter().enumerate() {
+            let own = cluster * self.table.columns..(cluster + 1) * self.table.columns;
+            self.centres.place(cluster, size, &self.labels, &mut points[own.clone()], &mut weights[own.clone()]);
+            let terms = own.map(|index| weights[index] * Self::term(points[index] - self.previous.points[index]));
+            let moved = Self::distance(terms.sum());
+            longest = [longest[0].max(moved), longest[1].max(longest[0].min(moved))];
+        }
+        self.drift += longest[0] + longest[1];
+        if *weights != self.previous.weights {
+            // Leads under other weights say nothing.
+            self.due.fill(0.0);
+        }
+    }
+
+    /// Queues the rows that are due, and counts them.
+    fn queue_due(&mut self) -> usize {
+        let (due, drift, queue) = (&self.due[..], self.drift, &mut self.queue[..]);
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut queued = 0;
+                for (chunk, dues) in due.chunks(64).enumerate() {
+                    let mut marks =
+                        (0..).zip(dues).fold(0, |marks, (bit, &due)| marks | u64::from(due <= drift) << bit);
+                    while marks != 0 {
+                        queue[queued] = 64 * chunk as u32 + marks.trailing_zeros();
+                        queued += 1;
+                        marks &= marks - 1;
+                    }
+                }
+                queued
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn term(difference: f64) -> f64 {
+        if C::SQUARED { difference * difference } else { difference.abs() }
+    }
+
+    fn criterion(&mut self) -> f64 {
+        let Self { table, prototypes, labels, scatter, .. } = self;
+        scatter.fill(0.0);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (row, &label) in table.values.chunks_exact(table.columns).zip(&*labels) {
+                    let own = label as usize * table.columns..(label as usize + 1) * table.columns;
+                    add(&mut scatter[own.clone()], row, &prototypes.points[own], Self::term);
+                }
+            },
+        );
+        scatter.iter().zip(&prototypes.weights).map(|(sum, weight)| sum * weight).sum()
+    }
+}

@@ -1,0 +1,137 @@
+//! Dynamic clustering of rows of intervals, from many random starts.
+//!
+//! Every distance between intervals is a weighted sum over coordinates (midpoints and half-widths) of squared or
+//! absolute differences. The caller chooses the coordinates and their weights.
+
+mod centres;
+mod descent;
+mod prototypes;
+
+pub use descent::Partition;
+
+use crate::ensure;
+use crate::error::Result;
+use crate::random::Stream;
+use crate::work::Work;
+use centres::{Centres, Means, Medians, Ranks};
+use descent::Descent;
+
+pub const MAX_CLUSTERS: usize = 1000;
+pub const MAX_STARTS: usize = 1_000_000;
+pub const MAX_TWINS: usize = 1_000_000;
+
+/// Streams from here on belong to the twins, so that no twin repeats the draws of a start.
+const TWIN_STREAMS: u64 = 1 << 32;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rule {
+    /// Squared differences, around means.
+    Squares,
+    /// The same, and each cluster weighs each variable by how tight it is there.
+    Adaptive,
+    /// Absolute differences, around medians.
+    Absolute,
+}
+
+#[derive(Clone)]
+pub struct Table {
+    /// Row after row. A variable's coordinates are adjacent.
+    values: Vec<f64>,
+    columns: usize,
+    /// The weight of each of a variable's coordinates.
+    weights: Vec<f64>,
+    rule: Rule,
+}
+
+/// The best partition, if any start survived, and each start's criterion: infinite if it emptied a cluster.
+pub type Search = (Option<Partition>, Vec<f64>);
+
+impl Table {
+    pub fn new(values: Vec<f64>, columns: usize, weights: Vec<f64>, rule: Rule) -> Result<Self> {
+        ensure!(columns > 0 && !values.is_empty() && values.len().is_multiple_of(columns), "the table has no rows");
+        ensure!(values.len() / columns <= u32::MAX as usize, "the table has too many rows");
+        ensure!(columns.is_multiple_of(weights.len()), "every variable needs a column for each weight");
+        ensure!(weights.iter().all(|weight| (1e-6..=1e6).contains(weight)), "weights must be from 1e-6 to 1e6");
+        ensure!(values.iter().all(|value| value.abs() <= 1e120), "coordinates must be finite, and at most 1e120");
+        Ok(Self { values, columns, weights, rule })
+    }
+
+    fn rows(&self) -> usize {
+        self.values.len() / self.columns
+    }
+
+    #[inline(always)]
+    fn row(&self, row: usize) -> &[f64] {
+        &self.values[row * self.columns..][..self.columns]
+    }
+
+    fn check(&self, clusters: usize, starts: usize) -> Result<()> {
+        let most = MAX_CLUSTERS.min(self.rows());
+        ensure!((1..=most).contains(&clusters), "this table takes 1 to {most} clusters");
+        ensure!((1..=MAX_STARTS).contains(&starts), "a search takes 1 to {MAX_STARTS} starts");
+        Ok(())
+    }
+
+    /// Keeps the lowest criterion of `starts` starts, and the earliest of equal ones.
+    pub fn search(&self, clusters: usize, starts: usize, seed: u64, work: &Work) -> Result<Search> {
+        self.check(clusters, starts)?;
+        match self.rule {
+            Rule::Absolute => {
+                let ranks = Ranks::new(self);
+                self.search_around(|| Medians::new(self, &ranks), clusters, starts, seed, work)
+            }
+            _ => self.search_around(|| Means::new(self), clusters, starts, seed, work),
+        }
+    }
+
+    fn search_around<C: Centres + Send>(
+        &self,
+        centres: impl Fn() -> C + Sync,
+        clusters: usize,
+        starts: usize,
+        seed: u64,
+        work: &Work,
+    ) -> Result<Search> {
+        let mut criteria = vec![f64::INFINITY; starts];
+        let new_state = || (Descent::new(self, centres(), clusters), None::<(f64, usize, Partition)>);
+        let states = work.fill(&mut criteria, 1, new_state, |(descent, best), start, slot| {
+            if let Some(criterion) = descent.run(&mut Stream::new(seed, start as u64), work) {
+                slot[0] = criterion;
+                // A thread meets its starts in ascending order.
+                if best.as_ref().is_none_or(|(lowest, ..)| criterion < *lowest) {
+                    *best = Some((criterion, start, descent.partition()));
+                }
+            }
+        })?;
+        work.check()?;
+        let bests = states.into_iter().filter_map(|(_, best)| best);
+        Ok((bests.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|(.., partition)| partition), criteria))
+    }
+
+    /// The lowest criterion of each twin, in which every variable is shuffled over the rows on its own.
+    pub fn twins(&self, clusters: usize, starts: usize, twins: usize, seed: u64, work: &Work) -> Result<Vec<f64>> {
+        self.check(clusters, starts)?;
+        ensure!(twins <= MAX_TWINS, "a table has at most {MAX_TWINS} twins");
+        let span = self.weights.len();
+        let lowest = |twin: &mut Self, index: usize| {
+            let mut stream = Stream::new(seed, TWIN_STREAMS + index as u64);
+            let mut order: Vec<u32> = (0..self.rows() as u32).collect();
+            for column in (span..self.columns).step_by(span) {
+                stream.shuffle(&mut order);
+                for (row, &source) in twin.values.chunks_exact_mut(self.columns).zip(&order) {
+                    row[column..][..span].copy_from_slice(&self.row(source as usize)[column..][..span]);
+                }
+            }
+            match self.rule {
+                Rule::Absolute => Descent::new(twin, Medians::new(twin, &Ranks::new(twin)), clusters).lowest(
+                    starts,
+                    &mut stream,
+                    work,
+                ),
+                _ => Descent::new(twin, Means::new(twin), clusters).lowest(starts, &mut stream, work),
+            }
+        };
+        let criteria = work.map(twins, || self.clone(), lowest)?;
+        work.check().map(|()| criteria)
+    }
+}
