@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from symcore.errors import InputError
+from symcore.tokenise import refusing_surrogates
 
 _MOST_LISTED = 30
 _DEEPEST = 8
@@ -33,11 +34,14 @@ def as_frame(table: Any) -> pl.DataFrame:
     if len(set(names)) < len(names):
         raise InputError(f"two columns are named {max(names, key=names.count)!r}; rename one")
     # Polars' own conversion needs PyArrow for text, and refuses columns of mixed types.
-    return pl.DataFrame([_from_pandas(str(name), column) for name, column in table.items()])
+    with refusing_surrogates():
+        return pl.DataFrame([_from_pandas(str(name), column) for name, column in table.items()])
 
 
 def _from_pandas(name: str, column: Any) -> pl.Series:
-    if column.dtype.kind in "iufbMm" and not column.hasnans and column.to_numpy().dtype != object:
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    if column.dtype.kind in "iufb" and not column.hasnans and column.to_numpy().dtype != object:
         return pl.Series(name, column.to_numpy())
     cells = [None if missing else cell for cell, missing in zip(column.tolist(), column.isna(), strict=True)]
     if column.dtype.kind in "iufb":

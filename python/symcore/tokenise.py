@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -44,6 +45,7 @@ def parse(
     if not isinstance(text, str):
         raise InputError(f"parse takes a string, not {type(text).__name__}; use symcore.read for a file")
     parts = _parts(text, _BETWEEN_SIGNS if separator is None else _LINE_END)
+    del text  # A file's text is then freed with its last part, before the corpus is built.
     return _tokenise(map(with_plain_line_ends, parts), signs, texts, separator, name)[0]
 
 
@@ -58,7 +60,17 @@ def parse_each(
 
 def fold(text: str) -> str:
     """Lower case without accents, ß as ss, and one space for each inner run outside a-z, full stop and comma."""
-    return _core.text.fold(text)
+    with refusing_surrogates():
+        return _core.text.fold(text)
+
+
+@contextmanager
+def refusing_surrogates() -> Iterator[None]:
+    """A Python string may hold what Rust and Polars cannot."""
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        raise InputError("the text holds half of a surrogate pair, which is not a character") from error
 
 
 def without_carriage_returns(text: str) -> str:
@@ -93,9 +105,8 @@ def _tokenise(
         if separator is None:
             parts = (part.replace(between, " ") for part in parts)
     try:
-        core, labels, lengths = _core.text.tokenise(parts, signs, texts, separator)
-    except UnicodeEncodeError as error:
-        raise InputError(f"{name}: holds half of a surrogate pair, which is not a character") from error
+        with refusing_surrogates():
+            core, labels, lengths = _core.text.tokenise(parts, signs, texts, separator)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     return Corpus(core, labels, name), lengths

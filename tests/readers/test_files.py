@@ -11,7 +11,7 @@ import pytest
 import symcore
 from symcore import InputError
 from symcore.cli.reading import Reading
-from symcore.readers import read_documents, read_text, source
+from symcore.readers import formats, read_documents, read_text, source
 
 FRENCH = "déjà vu\nœuf à côté\n"
 SIGNS = [["déjà", "vu"], ["œuf", "à", "côté"]]
@@ -56,8 +56,9 @@ def test_missing_files_and_wrong_arguments(tmp_path):
         symcore.read(tmp_path / "nothing.txt")
     with pytest.raises(InputError, match="no files"):
         symcore.read(tmp_path)
-    with pytest.raises(InputError, match="from_texts"):
-        symcore.read([["a", "b"]])
+    for not_paths in [["a", "b"]], "a\0b", "", 7:
+        with pytest.raises(InputError, match="give a path"):
+            symcore.read(not_paths)
 
 
 def test_an_option_without_effect_is_refused(refusal):
@@ -129,10 +130,12 @@ def test_plain_text_does_not_import_polars(file):
 
 
 def test_the_size_limit_counts_unpacked_bytes(texts, refusal, monkeypatch):
-    monkeypatch.setattr(source, "MAX_BYTES", 1000)
+    monkeypatch.setattr(formats, "MAX_BYTES", 1000)
     monkeypatch.setattr(source, "_PIECE", 64)
     assert texts("a.gz", gzip.compress(b"a " * 500)) == [["a"] * 500]
     assert "limit" in refusal("a.gz", gzip.compress(b"a " * 501))
+    assert "limit" in refusal("a.fa.gz", gzip.compress(b">x\n" + b"A" * 501))
+    assert "limit" in refusal("a.gz", gzip.compress(b"a" * 501), signs="letters")
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):

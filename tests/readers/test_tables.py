@@ -111,6 +111,7 @@ def test_a_lone_quote_is_a_sign_unless_that_is_ambiguous(texts, refusal):
     twice = 'id,sign\n1,"\n1,a\n1,"\n'
     assert "--no-quotes" in refusal("a.csv", twice, **options)
     assert texts("a.csv", twice, quotes=False, **options) == [['"', "a", '"']]
+    assert "--no-quotes" in refusal("a.tsv", 'id\ttext\n1\t" a b "\n', column="text")
     assert texts("a.csv", 'id,sign\n1,","\n1,a\n', **options) == [[",", "a"]]
 
 
@@ -154,6 +155,15 @@ def test_rows_of_a_text_need_not_be_together_and_may_hold_several_signs(texts):
 def test_pauses_between_rows(texts, times):
     content = delimited([["at", "s"], *zip(times, "acb", strict=True)], ";")
     assert texts("a.csv", content, column="s", sort_by="at", max_pause=2) == [["a", "b"], ["c"]]
+
+
+def test_frames_sort_by_dates_and_durations():
+    dates, durations = pd.to_datetime(["2020-01-02", "2020-01-01"]), pd.to_timedelta([2, 1], "s")
+    for times in dates.as_unit("s"), dates.tz_localize("CET"), durations, dates.date:
+        frame = pd.DataFrame({"s": ["b", "a"], "t": times})
+        assert list(symcore.read(frame, column="s", sort_by="t", max_pause=0.5)) == [["a"], ["b"]]
+    frame = pl.DataFrame({"s": ["b", "a"], "t": durations.to_pytimedelta().tolist()})
+    assert list(symcore.read(frame, column="s", sort_by="t", max_pause=1)) == [["a", "b"]]
 
 
 def test_the_defaults_for_prose_split_cells_but_not_codes(texts):

@@ -10,7 +10,7 @@ from typing import Any
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.readers.editing import check_signs, described, edited, joined
-from symcore.readers.formats import TABLE_OPTIONS, Format, format_of
+from symcore.readers.formats import TABLE_OPTIONS, Format, format_of, size_limit
 from symcore.readers.options import InputFormat, Options
 from symcore.readers.source import PathLike, Source, files_of, naming, paths_of, stem
 from symcore.tokenise import Signs, Texts
@@ -114,7 +114,7 @@ def _read_paths(paths: list[Path], options: Options) -> Corpus:
         first: tuple[Path, Format] | None = None
         for file in files_of(path):
             with naming(file):
-                source = Source(file, options.encoding)
+                source = Source(file, options.encoding, size_limit(file, options))
                 format = format_of(source, options)
                 first = first or (file, format)
                 if format != first[1] and not (format.is_table and first[1].is_table):

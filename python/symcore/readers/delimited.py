@@ -87,8 +87,8 @@ def _grid_of(text: str, delimiter: str, quotes: bool | None) -> Grid:
     if not may_be_signs:
         return quoted
     plain = _split(text, delimiter)
-    if len(plain.cells) == len(quoted.cells):
-        return quoted
+    if not plain.cells.str.contains(r'^ *"').any():
+        return plain
     if _misfits(plain) == _misfits(quoted):
         raise InputError('a " may be a sign here, or may enclose a cell; give --no-quotes or --quotes')
     return min(plain, quoted, key=_misfits)

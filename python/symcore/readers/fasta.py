@@ -6,7 +6,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 from symcore.corpus import Corpus
 from symcore.errors import InputError
-from symcore.readers.editing import check_signs, described
+from symcore.readers.editing import described
 from symcore.readers.options import Options
 from symcore.readers.source import Source
 from symcore.tokenise import parse, with_plain_line_ends
@@ -23,8 +23,7 @@ _STOP_OR_MISSING = b"*?"
 def read(source: Source, options: Options) -> Corpus:
     if not re.match(r"\s*[>;]", source.text):
         raise InputError("does not start with >, as FASTA does; for bare bases use --input-format text --signs letters")
-    body = _HEADER.sub(r"\1", "\n" + with_plain_line_ends(source.text)).replace("\xa0", "").encode()
-    del source.text
+    body = _HEADER.sub(r"\1", "\n" + with_plain_line_ends(source.take_text())).replace("\xa0", "").encode()
     body = body.translate(_UPPER_CASE, _LAYOUT)
     if stray := body.translate(None, ascii_uppercase.encode() + _RECORD + _STOP_OR_MISSING):
         raise InputError(f"a sequence holds {stray.decode()[0]!r}, which is neither a base nor a residue")
@@ -34,7 +33,6 @@ def read(source: Source, options: Options) -> Corpus:
         body = body.replace(_RECORD, b"")
     is_nucleic = _is_nucleic(body)
     breaks = _RECORD + _STOP_OR_MISSING + b"N" * is_nucleic
-    check_signs(len(body.translate(None, breaks)))
     gaps = "broken at runs of N" if is_nucleic and b"N" in body else ""
     lines = body.translate(bytes.maketrans(breaks, b"\n" * len(breaks))).decode()
     del body

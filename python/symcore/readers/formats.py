@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 
 from symcore.errors import InputError
 from symcore.readers.options import Options
-from symcore.readers.source import Source
+from symcore.readers.source import MAX_BYTES, Source, suffix
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,12 @@ _NOT_READ = {
     ".doc .docx .odt .pages .epub": "is a formatted document (save it as plain text)",
     ".zip .tar .tgz .7z": "is an archive (unpack it and give the folder)",
 }
+
+
+def size_limit(path: Path, options: Options) -> int:
+    """The most bytes that cannot hold more signs than a corpus does: a token takes two, and a letter one."""
+    is_fasta = options.input_format == "fasta" or suffix(path) in FORMATS["fasta"].suffixes.split()
+    return MAX_BYTES // 2 if is_fasta or options.signs == "letters" else MAX_BYTES
 
 
 def format_of(source: Source, options: Options, *, wants_table: bool = False) -> Format:

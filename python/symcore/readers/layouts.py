@@ -173,6 +173,8 @@ def _order(table: pl.DataFrame, options: Options) -> NDArray[np.int64]:
 def _positions(table: pl.DataFrame, name: str) -> pl.Series:
     """Numbers; for ISO 8601 dates and for times such as 1:02:03 or 2:03, seconds."""
     column = table[find_column(table, name)]
+    if column.dtype == pl.Duration:
+        column = column.dt.total_microseconds() / 1e6
     if column.dtype.is_numeric() or column.is_empty():
         return numbers(column)
     text = as_text(column)

@@ -15,7 +15,7 @@ _SAMPLE = 1 << 14
 def read(source: Source, options: Options) -> Corpus:
     check_findable(options)
     check_prose(source.text, options)
-    corpus = parse(source.text, signs=options.signs, texts=options.texts, separator=options.separator)
+    corpus = parse(source.take_text(), signs=options.signs, texts=options.texts, separator=options.separator)
     return described(corpus, signs_named(options), f"a text per {options.texts}")
 
 

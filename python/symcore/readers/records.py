@@ -26,8 +26,6 @@ def table(source: Source, options: Options) -> pl.DataFrame:
         raise InputError(f"line {error.lineno:,} is not valid JSON, or the file is cut short ({error.msg})") from error
     except RecursionError as error:
         raise InputError("nests its lists too deeply; give a list of signs for each text") from error
-    except UnicodeEncodeError as error:
-        raise InputError("holds half of a surrogate pair, which is not a character") from error
 
 
 def _values(text: str) -> Iterator[Any]:

@@ -18,13 +18,13 @@ from typing import BinaryIO, TypeAlias
 from bs4.dammit import UnicodeDammit
 
 from symcore.errors import InputError
+from symcore.tokenise import refusing_surrogates
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_BYTES = 2_000_000_000
 STANDARD_INPUT = Path("-")
 
-_TOO_LARGE = f"holds more than {MAX_BYTES // 10**9} GB when unpacked, the limit for one file; read a part of it"
 _PIECE = 1 << 26
 _COMPRESSED = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY&SY": bz2.open, rb"\xfd7zXZ\x00": lzma.open}
 _COMPRESSED_SUFFIXES = {".gz", ".bgz", ".bz2", ".xz"}
@@ -39,9 +39,9 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 class Source:
     """The content of one file. Asking for its text gives up its bytes, so that a large file is held once."""
 
-    def __init__(self, path: Path, encoding: str | None) -> None:
-        self.suffix = _unpacked_name(path).suffix.lower()
-        self.data = _unpacked(_bytes_of(path))
+    def __init__(self, path: Path, encoding: str | None, limit: int = MAX_BYTES) -> None:
+        self.suffix = suffix(path)
+        self.data = _unpacked(_bytes_of(path, limit), limit)
         self.encoding = encoding
 
     @cached_property
@@ -63,6 +63,12 @@ class Source:
             raise InputError("is binary, not text; save it as plain text or, if it is UTF-16, give --encoding")
         return text
 
+    def take_text(self) -> str:
+        """The text, for a last use after which its memory is free."""
+        text = self.text
+        del self.text
+        return text
+
     @property
     def encoding_name(self) -> str:
         return "Windows-1252" if self.encoding == "cp1252" else str(self.encoding).upper()
@@ -71,10 +77,11 @@ class Source:
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
     """Start the message of any mistake with the file's name."""
+    name = "standard input" if path == STANDARD_INPUT else path
     try:
-        yield
+        with refusing_surrogates():
+            yield
     except InputError as error:
-        name = "standard input" if path == STANDARD_INPUT else path
         raise InputError(f"{name}: {str(error).removeprefix('corpus: ')}") from error
 
 
@@ -91,7 +98,7 @@ def refusing_damage(kind: str, panic: type[BaseException] = Exception) -> Iterat
 
 def paths_of(given: PathLike | Iterable[PathLike]) -> list[Path]:
     paths = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
-    if not paths or not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in paths):
+    if not paths or not all(isinstance(path, str | os.PathLike) and _is_name(os.fsdecode(path)) for path in paths):
         raise InputError("give a path or a list of paths; for lists of signs, use symcore.Corpus.from_texts")
     return [Path(os.path.expanduser(path)) for path in paths]  # noqa: PTH111
 
@@ -101,6 +108,10 @@ def stem(path: Path) -> str:
         return "stdin"
     name = path.resolve().name if os.path.isdir(path) else _unpacked_name(path).stem  # noqa: PTH112
     return os.fsencode(name).decode(errors="replace")
+
+
+def suffix(path: Path) -> str:
+    return _unpacked_name(path).suffix.lower()
 
 
 def files_of(path: Path) -> list[Path]:
@@ -121,9 +132,13 @@ def files_of(path: Path) -> list[Path]:
     return sorted(files, key=lambda file: [(re.sub(r"\d+", _padded, part.casefold()), part) for part in file.parts])
 
 
-def check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(_TOO_LARGE)
+def check_size(size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise InputError(f"holds more than {limit / 1e9:g} GB when unpacked, the limit for one file; split it")
+
+
+def _is_name(path: str) -> bool:
+    return path != "" and "\0" not in path
 
 
 def _is_data(name: str) -> bool:
@@ -138,28 +153,28 @@ def _unpacked_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path
 
 
-def _bytes_of(path: Path) -> bytes:
+def _bytes_of(path: Path, limit: int) -> bytes:
     try:
         if path == STANDARD_INPUT:
-            return _drained(sys.stdin.buffer) if sys.stdin else b""
+            return _drained(sys.stdin.buffer, limit) if sys.stdin else b""
         with path.open("rb") as file:
-            check_size(os.fstat(file.fileno()).st_size)
-            return file.read() if path.is_file() else _drained(file)
+            check_size(os.fstat(file.fileno()).st_size, limit)
+            return file.read() if path.is_file() else _drained(file, limit)
     except FileNotFoundError as error:
         raise InputError("there is no such file or folder") from error
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror})") from error
 
 
-def _drained(stream: BinaryIO) -> bytes:
+def _drained(stream: BinaryIO, limit: int) -> bytes:
     held = io.BytesIO()
     while piece := stream.read(_PIECE):
-        check_size(held.tell() + len(piece))
+        check_size(held.tell() + len(piece), limit)
         held.write(piece)
     return held.getvalue()
 
 
-def _unpacked(data: bytes) -> bytes:
+def _unpacked(data: bytes, limit: int) -> bytes:
     opener = next((opener for magic, opener in _COMPRESSED.items() if re.match(magic, data)), None)
     if opener is None:
         return data
@@ -167,13 +182,13 @@ def _unpacked(data: bytes) -> bytes:
         with opener(io.BytesIO(data)) as stream:  # type: ignore[operator]
             start: bytes = stream.read(_PIECE)
             # The rest is measured before it is kept, so that a file past the limit takes no memory.
-            size = len(start)
+            check_size(size := len(start), limit)
             while piece := stream.read(1 << 20):
-                check_size(size := size + len(piece))
+                check_size(size := size + len(piece), limit)
             if size == len(start):
                 return start
             del start
             stream.seek(0)
-            return _drained(stream)
+            return _drained(stream, limit)
     except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
         raise InputError("is a compressed file that is cut short or damaged; copy or download it again") from error
