@@ -120,6 +120,8 @@ def test_a_lone_quote_is_a_sign_unless_that_is_ambiguous(texts, refusal):
     [
         ("id,text\n1,a\n", {}, "the columns are 'id', 'text'"),
         ("id,text\n1,a\n", {"column": "txt"}, "the columns are 'id', 'text'"),
+        ("id,text\n1,a\n2,B\n3,c\n", {"column": "B"}, "the columns are 'id', 'text'"),
+        ("id,text\n1,a\n2,B\n3,c\n", {"column": "2"}, "the columns are 'id', 'text'"),
         ("a b\nc d\n", {}, "--no-header"),
         ("Text,TEXT\na,b\n", {"column": "text"}, "exact letter case"),
         ("text,text\na,b\n", {"column": "text"}, "two columns"),

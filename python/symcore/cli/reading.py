@@ -49,9 +49,9 @@ class Reading:
         str | None, Option(metavar="FIRST:[LAST]", help="The columns in which each row is a text, a sign per cell.")
     ] = None
     max_pause: Annotated[float | None, Option(metavar="SECONDS", help="Start a new text after a longer pause.")] = None
-    header: Annotated[
-        bool, Option(" /--no-header", show_default=False, help="No row of names: the columns are 1, 2, 3...")
-    ] = True
+    header: Annotated[bool, Option(show_default=False, help="Without a row of names, the columns are 1, 2, 3...")] = (
+        True
+    )
     delimiter: Annotated[str | None, Option(metavar="CHAR", help="What divides CSV cells, if unclear.")] = None
     quotes: Annotated[bool | None, Option(help='Whether " encloses CSV cells or is a sign, if unclear.')] = None
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None

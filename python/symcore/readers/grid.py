@@ -103,7 +103,11 @@ def _header_row(rows: Sequence[Sequence[str | None]], wanted: Sequence[str]) -> 
     left = min(indices[0] for indices in filled)
     # A header may lack the name of its first column, and then its only name is not at the left.
     is_full = [2 * len(indices) > usual or (usual == 2 and indices[0] > left) for indices in filled]
-    return max(range(len(rows)), key=lambda row: (holds_names(rows[row], wanted), is_full[row], -row))
+    first_full = is_full.index(True)
+    # Further down, a name such as B or 2 is more likely a cell that a mistaken name happens to match.
+    telling = [name for name in wanted if len(name) > 2 and any(map(str.isalpha, name))]
+    names = [holds_names(row, wanted if at <= first_full else telling) for at, row in enumerate(rows)]
+    return max(range(len(rows)), key=lambda at: (names[at], is_full[at], -at))
 
 
 def _column_names(header: Sequence[str | None], wanted: Sequence[str]) -> list[str]:

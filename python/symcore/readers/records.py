@@ -46,7 +46,7 @@ def _rows(document: Any, options: Options) -> list[Any]:
         return _transposed(document, options) or [document]
     tables = [member for member in members if _are_records(member)]
     if len(tables) == 1:
-        return tables[0]
+        return list(tables[0])
     is_keyed_by_text = all(isinstance(member, dict if options.columns else list) for member in members)
     return members if is_keyed_by_text else [document]
 
