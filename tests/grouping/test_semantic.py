@@ -58,7 +58,9 @@ def test_gum(gum):
     assert [result.chance_stability, result.shuffled_stability] == pytest.approx([0.04, 0.04], abs=0.008)
 
 
-@pytest.mark.parametrize(("words", "rates"), [(30, [2] * 9), (90, [0.03] * 300), (530, [0.02] * 60 + [3] * 5)])
+@pytest.mark.parametrize(
+    ("words", "rates"), [(40, [2] * 9), (30, [2] * 20), (90, [0.03] * 300), (530, [0.02] * 200 + [3] * 5)]
+)
 def test_long_and_short_texts_agree_with_the_definition(words, rates):
     counts = np.random.default_rng(0).poisson(rates, (words, len(rates)))
     result = semantic(corpus_of(counts), min_texts=1, **NO_BASELINES)
@@ -163,6 +165,8 @@ def test_too_few_or_equal_texts():
         semantic(corpus_of(WORKED[:, :2]))
     with pytest.raises(InputError, match="texts that differ"):
         semantic(Corpus.from_texts(["abc"] * 4))
+    with pytest.raises(InputError, match="rise and fall together"):
+        semantic(Corpus.from_texts(["abcx", "abcxx", "abcxxx"]), vocabulary=list("abc"), lengths="texts")
 
 
 def test_command_takes_files_or_the_paragraphs_of_one(cli, tmp_path, space):

@@ -76,6 +76,12 @@ def test_grams_too_long_for_one_key_stay_exact(n):
     np.testing.assert_allclose(similarity(texts, n=n, permutations=0).matrix.data, cosines(rows, rows), atol=1e-12)
 
 
+def test_counts_too_large_for_a_byte():
+    texts = ["a" * 256 + "b" * 255, "a" * 3 + "b" * 200, "ab"]
+    rows = profiles(texts, 1)
+    np.testing.assert_allclose(similarity(texts, n=1, permutations=0).matrix.data, cosines(rows, rows))
+
+
 def test_the_numpy_reference_agrees():
     texts = random_texts(5)
     np.testing.assert_allclose(numpy_reference.cosines(texts, 3), similarity(texts, n=3).matrix.data)
@@ -206,9 +212,9 @@ def test_command(cli, tmp_path):
 
 
 def test_command_cuts_a_file_into_documents(cli, tmp_path):
-    (tmp_path / "a.txt").write_text("\n".join(WORKED) + "\n")
+    (tmp_path / "a.txt").write_text("abab\nabba\n\nbbbb\n")
     found = cli("similarity", tmp_path / "a.txt", "-n", 2, "--texts", "line", "--format", "json").json
-    assert found["names"] == ["a:1", "a:2", "a:3"]
+    assert found["names"] == ["a:1", "a:2", "a:4"]
 
 
 def test_command_sorts_into_folders_and_files(cli, tmp_path):

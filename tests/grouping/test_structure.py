@@ -43,7 +43,7 @@ def test_ways_to_write_one_document(markup, text):
         ('"Why?" she asked. "Go home." He went... and stayed.', (3, 2, 4)),
         ("1. A well-known fact. So am I. Yes.", (5, 3, 1)),
         ("Don't stop.\nA line that is\nwrapped by hand and\ngoes on.", (2, 10)),
-        ("Привет, мир! Как дела?", (2, 2)),
+        ("Привет, А. С. Пушкин! Как дела?", (4, 2)),
         ("यह किताब है। वह घर है।", (3, 3)),
         ("你好，世界。「走吧！」好。", (4, 2, 1)),
     ],

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from . import Corpus
 
 MAX_WORDS: int
+WORDS_PER_TEXT: int
 
 @final
 class Texts:

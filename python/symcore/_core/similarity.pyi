@@ -8,6 +8,8 @@ from . import Corpus
 LONGEST_GRAM: int
 NEGLIGIBLE: float
 
+def characters(texts: list[str]) -> tuple[Corpus, list[int]]: ...
+
 @final
 class Profiles:
     def __new__(cls, corpus: Corpus, n: int, twin: tuple[int, int] | None) -> Profiles: ...

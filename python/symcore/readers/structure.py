@@ -14,6 +14,7 @@ from symcore.errors import InputError
 from symcore.grouping.text_types.outline import Block, Kind, block, plain_outline
 from symcore.readers.documents import read_documents
 from symcore.readers.source import PathLike, Source, files_of, naming, paths_of, stem
+from symcore.tokenise import with_plain_line_ends
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -25,7 +26,7 @@ _SUFFIXES: dict[str, Markup] = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
 }
 _HTML_OPENING = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|body)\b", re.IGNORECASE)
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(?=[\w-]+:).*?\n(---|\.\.\.)[ \t]*\r?(\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?=[\w-]+:).*?\n(---|\.\.\.)[ \t]*(\n|\Z)", re.DOTALL)
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _HEADINGS | {
     *(
@@ -114,7 +115,7 @@ def _markdown() -> "MarkdownIt":
 
 
 def _markdown_parts(text: str) -> Iterator[tuple[Kind, str]]:
-    tokens = _markdown().parse(_FRONT_MATTER.sub("", text))
+    tokens = _markdown().parse(_FRONT_MATTER.sub("", with_plain_line_ends(text)))
     for before, token in zip([None, *tokens], tokens, strict=False):
         if token.type == "html_block":
             yield from _html_parts(token.content)

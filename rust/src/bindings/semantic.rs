@@ -16,6 +16,8 @@ pub mod semantic {
 
     #[pymodule_export]
     const MAX_WORDS: usize = core::MAX_WORDS;
+    #[pymodule_export]
+    const WORDS_PER_TEXT: usize = core::WORDS_PER_TEXT;
 
     #[pyclass(frozen, module = "symcore._core.semantic")]
     struct Texts(Arc<core::Texts>);

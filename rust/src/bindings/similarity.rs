@@ -6,6 +6,7 @@ pub mod similarity {
 
     use numpy::{PyArray1, PyReadonlyArray1};
     use pyo3::prelude::*;
+    use pyo3::pybacked::PyBackedStr;
 
     use crate::bindings::corpus::PyCorpus;
     use crate::bindings::wait::interruptible;
@@ -18,6 +19,12 @@ pub mod similarity {
     const NEGLIGIBLE: f64 = core::NEGLIGIBLE;
     #[pymodule_export]
     const LONGEST_GRAM: usize = core::LONGEST_GRAM;
+
+    #[pyfunction]
+    fn characters(py: Python<'_>, texts: Vec<PyBackedStr>) -> PyResult<(PyCorpus, Vec<usize>)> {
+        let (corpus, lengths) = py.detach(|| core::characters(&texts))?;
+        Ok((corpus.into(), lengths))
+    }
 
     #[pyclass(frozen, module = "symcore._core.similarity")]
     struct Profiles(Arc<core::Profiles>);

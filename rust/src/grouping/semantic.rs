@@ -13,6 +13,8 @@ use crate::work::Work;
 pub const MAX_WORDS: usize = 10_000;
 /// A text is dense if it holds one word in this many. A matrix product is then cheaper than listing its pairs.
 const DENSE: usize = 10;
+/// With this many words for each text, all texts count as dense: the space is then cheaper to find from the texts.
+pub const WORDS_PER_TEXT: usize = 4;
 
 /// Texts of word numbers, none of them empty. The number `words` stands for any sign that only adds to a length.
 pub struct Texts {
@@ -109,7 +111,7 @@ impl Texts {
             }
             let length = span.len() as u64;
             let share = length as f64 / size as f64;
-            let is_dense = cells.len() * DENSE >= words;
+            let is_dense = cells.len() * DENSE >= words || self.spans.len() * WORDS_PER_TEXT <= words;
             if is_dense {
                 dense.extend(counts.iter().zip(&totals).map(|(&n, &total)| f64::from(n) - f64::from(total) * share));
             }

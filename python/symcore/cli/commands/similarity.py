@@ -53,8 +53,12 @@ def similarity(
         documents = symcore.read_documents(paths, encoding=encoding) if paths else {}
         if texts == "file":
             return documents
-        parts = {name: re.split(_BREAKS[texts], text.rstrip()) for name, text in documents.items()}
-        return {f"{name}:{number}": part for name in parts for number, part in enumerate(parts[name], 1)}
+        return {
+            f"{name}:{number}": part
+            for name, text in documents.items()
+            for number, part in enumerate(re.split(_BREAKS[texts], text.rstrip()), 1)
+            if part.strip() or not text.strip()
+        }
 
     with output.working([*(files or []), sets]):
         documents = read(files or []) if files or sets else example()

@@ -26,6 +26,8 @@ Lengths: TypeAlias = Literal["vocabulary", "texts"]
 _MOST_PERMUTATIONS, _WORDS_CUBED, _TOKENS = 20, 4 * 10**9, 20_000_000
 # Each replicate draws for a twin, for halves, and for the twin that is halved.
 _STREAMS = 3
+# A mean distance below this is rounding error.
+_ONE_POINT = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -147,7 +149,7 @@ def semantic(
         # In units of a single-precision space.
         total = 2 + permutations + 4 * splits
         correlations = spaces.correlations(residuals, residuals.varies, np.float64)
-        first_distances = spaces.distances(correlations)
+        first_distances = spaces.first_distances(residuals, residuals.varies, np.float64, correlations)
         distances = spaces.distances(first_distances)
         for replicate in range(permutations):
             with progress.stage(2 + replicate, 1, total):
@@ -159,6 +161,8 @@ def semantic(
                     found.append(overlap(whole.halves(seed, _STREAMS * replicate + 1), spaces, threads))
 
     others, to_nearest, mean = nearest(distances)
+    if mean < _ONE_POINT:
+        raise InputError(f"{corpus.name}: all {len(words)} words rise and fall together; give a larger --vocabulary")
     shuffled = [twin for twin in twins if twin is not None]
     densities = [float(twin.mean()) for twin in shuffled]
     stability, chance = _means(overlaps)

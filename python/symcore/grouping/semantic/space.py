@@ -64,6 +64,19 @@ class Spaces:
 
         return self._pairwise((dense * scales[:, None]).astype(dtype, copy=False), finish, diagonal=1)
 
+    def first_distances(
+        self, residuals: Residuals, kept: NDArray[np.bool_], dtype: type[np.floating[Any]], alpha: Matrix | None = None
+    ) -> Matrix:
+        """δ1, from the correlations `alpha` if they are at hand and of use."""
+        words, texts = residuals.dense.shape
+        if residuals.sparse is not None or texts * _core.semantic.WORDS_PER_TEXT > words:
+            return self.distances(self.correlations(residuals, kept, dtype) if alpha is None else alpha)
+        # With unit residuals Z, α = ZZᵀ. Its rows lie as far apart as the much shorter rows of Z(ZᵀZ)^½.
+        units = residuals.dense[kept]
+        units /= np.linalg.norm(units, axis=1, keepdims=True)
+        values, vectors = np.linalg.eigh(units.T @ units)
+        return self.distances((units @ (vectors * np.sqrt(values.clip(0)))).astype(dtype, copy=False))
+
     def distances(self, points: Matrix) -> Matrix:
         """The Euclidean distances between rows."""
         # About their mean the points are short, so that little cancels.
@@ -82,7 +95,7 @@ class Spaces:
 
     def rough_distances(self, residuals: Residuals, kept: NDArray[np.bool_]) -> NDArray[np.float32]:
         """δ2 in single precision, which halves the cost of the baselines and is far finer than their noise."""
-        return np.asarray(self.distances(self.distances(self.correlations(residuals, kept, np.float32))), np.float32)
+        return np.asarray(self.distances(self.first_distances(residuals, kept, np.float32)), np.float32)
 
     def _pairwise(self, points: Matrix, finish: Callable[[Matrix, slice, slice], None], diagonal: int) -> Matrix:
         out = np.empty((len(points), len(points)), points.dtype)

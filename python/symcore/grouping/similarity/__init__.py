@@ -93,14 +93,14 @@ def similarity(
     _check_usable(collection, usable, f"{n} {unit}")
     keep = _neighbours_to_keep(neighbours, len(collection.names), len(usable))
     if permutations is None:
-        affordable = min(_SHUFFLED_SIGNS // collection.corpus.tokens, _SHUFFLED_PAIRS // len(usable) ** 2)
+        affordable = min(_SHUFFLED_SIGNS // int(collection.lengths.sum()), _SHUFFLED_PAIRS // len(usable) ** 2)
         permutations = min(max(affordable, 1), _MOST_TWINS)
     permutations = checks.whole("permutations", permutations, 0, checks.MAX_PERMUTATIONS)
 
     def run(twin: int) -> Cosines:
         with progress.stage(twin, 1, permutations + 1):
             return measure(
-                _core.similarity.Profiles(collection.corpus.core, n, (seed, twin) if twin else None),
+                _core.similarity.Profiles(collection.corpus, n, (seed, twin) if twin else None),
                 sets=collection.sets[usable],
                 set_count=len(collection.set_names),
                 centroid=centroid,

@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from symcore import tokenise
+from symcore import _core, tokenise
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 
@@ -29,7 +29,7 @@ class Collection:
     """
 
     names: list[str]
-    corpus: Corpus
+    corpus: _core.Corpus
     lengths: NDArray[np.int64]
     set_names: list[str]
     sets: NDArray[np.uint32]
@@ -41,7 +41,7 @@ def collect(documents: Documents | Corpus, sets: Mapping[str, Documents], signs:
         if sets or fold or signs != "characters":
             raise InputError("a Corpus is compared sign by sign as it is; give strings to use sets, signs or fold")
         names, none = [str(number + 1) for number in range(documents.texts)], np.zeros(documents.texts, np.uint32)
-        return Collection(names, documents, documents.lengths, [], none, none.astype(bool))
+        return Collection(names, documents.core, documents.lengths, [], none, none.astype(bool))
     if not isinstance(sets, Mapping):
         raise InputError("sets maps each label to its documents, as in {'German': [text, ...], 'Dutch': [text, ...]}")
     if len(sets) == 1:
@@ -56,7 +56,7 @@ def collect(documents: Documents | Corpus, sets: Mapping[str, Documents], signs:
         folded = list(map(tokenise.fold, texts))
         foreign[:] = [2 * len(new) < len("".join(old.split())) for old, new in zip(texts, folded, strict=True)]
         texts = ["" if lost else text for text, lost in zip(folded, foreign, strict=True)]
-    corpus, lengths = _characters(texts) if signs == "characters" else tokenise.parse_each(texts, signs=signs)
+    corpus, lengths = _numbered(texts, signs)
     return Collection(names, corpus, lengths, list(map(str, sets)), labels, foreign)
 
 
@@ -70,9 +70,12 @@ def _named(documents: Documents, prefix: str) -> list[tuple[str, str]]:
     return [(f"{prefix}{name}", text or "") for name, text in pairs]
 
 
-def _characters(texts: list[str]) -> tuple[Corpus, NDArray[np.int64]]:
-    """Lower case in NFC, with one kind of apostrophe and one space for each run of white space."""
-    plain = [" ".join(unicodedata.normalize("NFC", text.lower()).replace("’", "'").split()) for text in texts]
-    lengths = np.array(list(map(len, plain)), np.int64)
-    code_points = np.frombuffer("".join(plain).encode("utf-32-le", "surrogatepass"), "<u4")
-    return Corpus.from_numbers(code_points, lengths), lengths
+def _numbered(texts: list[str], signs: Signs) -> tuple[_core.Corpus, NDArray[np.int64]]:
+    if signs != "characters":
+        corpus, lengths = tokenise.parse_each(texts, signs=signs)
+        return corpus.core, lengths
+    try:
+        core, sizes = _core.similarity.characters([unicodedata.normalize("NFC", text.lower()) for text in texts])
+    except UnicodeEncodeError as error:
+        raise InputError("a document holds half of a surrogate pair, which is not a character") from error
+    return core, np.array(sizes, np.int64)

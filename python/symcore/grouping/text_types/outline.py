@@ -20,10 +20,11 @@ _UNSPACED = "\u3041-\u30fa\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_][^\s\-\u2010-\u2015/、，；：፡{_UNSPACED}]*")
 _CLOSERS = "\"'”’“«»)]」』）"
 _STOPS = ".!?…।॥؟۔։።。！？"
-_END = re.compile(rf"[{_STOPS}]++[{re.escape(_CLOSERS)}]*+(?: |(?<=[。！？」』）]))")
+_END = re.compile(rf"(?<![{_STOPS}])[{_STOPS}]++[{re.escape(_CLOSERS)}]*+(?: |(?<=[。！？」』）]))")
 # Initials, abbreviations with inner stops, titles, and the number of an item.
 _ABBREVIATION = re.compile(
-    r"\W*(?:[A-HJ-Z]|(?:[^\W\d_]\.)+[^\W\d_]|Mrs?|Ms|Mme|Dr|Prof|St|Mt|Jr|Sr|Nr|Fig|[Vv]ol|vs?|cf|pp?|ca|bzw|vgl)\. "
+    r"\W*(?:[A-HJ-ZÀ-ÞΑ-ΩА-Яz]|(?:[^\W\d_]\.)+[^\W\d_]"
+    r"|Mrs?|Ms|Mme|Dr|Prof|St|Mt|Jr|Sr|Nr|Fig|[Vv]ol|vs?|cf|pp?|ca|bzw|vgl)\. "
 )
 _ITEM_NUMBER = re.compile(r"[\d.]+ ")
 _BLANK_LINE = re.compile(r"\n\s*\n")

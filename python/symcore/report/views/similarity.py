@@ -80,10 +80,14 @@ def draw(result: Similarity, figure: "Figure") -> None:
     branches, heat = figure.subplots(1, 2, width_ratios=[1.4, side])
     dendrogram.draw(branches, tree, None)
     branches.set_xlabel("1 − cosine")
+    # Short documents all merge near 1, where their tree would be too thin to read.
+    first, last = tree[0, 2], tree[-1, 2]
+    if last > first:
+        branches.set_xlim(last + 0.04 * (last - first), max(0, first - 0.15 * (last - first)))
 
     # The diagonal is 1 by definition, and would use up the scale.
     np.fill_diagonal(cosines, np.nan)
-    reach = np.nanmax(np.abs(cosines)) or 1
+    reach = max(np.nanmax(np.abs(cosines)), abs(result.shuffled_mean_similarity or 0)) or 1
     plain = result.conventions["centroid"] == "none"
     colours, low = ("Blues", 0) if plain else ("RdBu", -reach)
     image = heat.imshow(cosines[np.ix_(order, order)], cmap=colours, vmin=low, vmax=reach, aspect="auto")
@@ -95,7 +99,7 @@ def draw(result: Similarity, figure: "Figure") -> None:
     heat.tick_params(length=0)
     bar = figure.colorbar(image, ax=heat, shrink=0.7, label="cosine")
     if result.shuffled_mean_similarity is not None:
-        bar.ax.axhline(result.shuffled_mean_similarity, color=palette.MODEL, linewidth=2, clip_on=False)
+        bar.ax.axhline(result.shuffled_mean_similarity, color=palette.GREEN, linewidth=3, clip_on=False)
         bar.set_label(f"cosine (line: shuffled mean, {result.shuffled_mean_similarity:z.3f})")
 
 

@@ -1,10 +1,13 @@
 //! Every occurrence of an n-gram as one exact key, sorted so that counting is reading off runs.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::random::Stream;
+use crate::simd::vectorised;
 use crate::work::Work;
 
 /// The counters of a wider digit would not stay in the nearest cache.
@@ -28,31 +31,49 @@ pub fn occurrences(corpus: &Corpus, n: usize, stream: Option<Stream>, work: &Wor
 
     // An n-gram is a number in base `types`, made dense again whenever it would outgrow its key.
     let types = corpus.types() as u64;
-    let mut keys: Vec<u64> = signs.iter().map(|&sign| sign.into()).collect();
-    let mut bound = types;
-    for ahead in 1..n.min(signs.len()) {
+    let mut keys = vec![0; spans.clone().map(|span| span.len() + 1 - n).sum()];
+    let (mut length, mut bound) = (0, 1u64);
+    while length < n {
         work.check()?;
-        if bound.checked_mul(types).is_none() {
+        if length > 0 {
             bound = renumber(&mut keys);
         }
-        keys.iter_mut().zip(&signs[ahead..]).for_each(|(key, &sign)| *key = *key * types + u64::from(sign));
-        bound *= types;
+        let from = length;
+        while let Some(wider) = bound.checked_mul(types).filter(|_| length < n) {
+            (length, bound) = (length + 1, wider);
+        }
+        for (span, keys) in by_document(spans.clone(), n, &mut keys) {
+            append(keys, &signs[span][from..], length - from, types);
+        }
     }
     let document_bits = bits(spans.clone().count() as u64);
     if bits(bound) + document_bits > u64::BITS {
         bound = renumber(&mut keys);
     }
-
-    // Leave out the windows that run past the end of a document.
-    let mut kept = 0;
-    for (span, document) in spans.zip(0..) {
-        let windows = span.len() + 1 - n;
-        keys.copy_within(span.start..span.start + windows, kept);
-        keys[kept..kept + windows].iter_mut().for_each(|key| *key = *key << document_bits | document);
-        kept += windows;
+    for ((_, keys), document) in by_document(spans, n, &mut keys).zip(0..) {
+        keys.iter_mut().for_each(|key| *key = *key << document_bits | document);
     }
-    keys.truncate(kept);
     Ok(Occurrences { keys: sort(keys, document_bits, bits(bound), work)?, document_bits })
+}
+
+fn by_document(
+    spans: impl Iterator<Item = Range<usize>>,
+    n: usize,
+    mut keys: &mut [u64],
+) -> impl Iterator<Item = (Range<usize>, &mut [u64])> {
+    spans.map_while(move |span| keys.split_off_mut(..span.len() + 1 - n).map(|keys| (span, keys)))
+}
+
+/// Appends to each key the `count` signs that start at its place.
+fn append(keys: &mut [u64], signs: &[u32], count: usize, types: u64) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for ahead in 0..count {
+                keys.iter_mut().zip(&signs[ahead..]).for_each(|(key, &sign)| *key = *key * types + u64::from(sign));
+            }
+        },
+    );
 }
 
 /// The bits that numbers below `bound` need.

@@ -6,6 +6,7 @@ mod profiles;
 
 pub use profiles::{LONGEST_GRAM, Profiles};
 
+use crate::corpus::Corpus;
 use crate::ensure;
 use crate::error::Result;
 use crate::work::Work;
@@ -32,6 +33,27 @@ pub struct Comparison {
     pub cosines: Vec<f64>,
     /// The sum of each document's defined cosines with the others; NaN if it equals its centroid.
     pub sums: Vec<f64>,
+}
+
+/// The texts' characters, with one kind of apostrophe and one space for each inner run of white space.
+/// Also returns every text's length, since the corpus leaves out the empty ones.
+pub fn characters(texts: &[impl AsRef<str>]) -> Result<(Corpus, Vec<usize>)> {
+    let (mut codes, mut lengths) = (Vec::new(), Vec::new());
+    for text in texts {
+        let (text, start) = (text.as_ref().trim(), codes.len());
+        codes.resize(start + text.len(), 0);
+        let (mut end, mut after_space) = (start, false);
+        for character in text.chars() {
+            let is_space = character.is_whitespace();
+            let character = if character == '’' { '\'' } else { character };
+            codes[end] = u32::from(if is_space { ' ' } else { character });
+            end += usize::from(!(is_space & after_space));
+            after_space = is_space;
+        }
+        codes.truncate(end);
+        lengths.push(end - start);
+    }
+    Ok((Corpus::number(codes, char::MAX as usize + 1, lengths.iter().copied())?.0, lengths))
 }
 
 /// For each document and each of `set_count` sets, the sum of its inner products with the set's members.
@@ -115,7 +137,6 @@ fn zeros<T: Clone + Default>(rows: usize, columns: usize) -> Result<Vec<T>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::corpus::Corpus;
 
     #[test]
     fn plain_cosines_of_the_worked_example() {

@@ -1,7 +1,7 @@
 //! Documents as n-gram counts, laid out for inner products.
 //!
 //! An n-gram of one document only adds to that document's length. A rare one lists its documents. A common one has a
-//! count for every document, which vector instructions multiply far faster than a list can be followed.
+//! byte for every document, which vector instructions multiply far faster than a list can be followed.
 
 use super::grams::{Occurrences, occurrences};
 use crate::corpus::Corpus;
@@ -13,17 +13,19 @@ use crate::work::Work;
 
 pub const LONGEST_GRAM: usize = 100;
 /// An n-gram is common if one document in this many has it, which bounds the memory spent on zeros.
-const COMMON: usize = 16;
+const COMMON: usize = 32;
 /// Documents whose sums are held in registers together.
 const TILE: usize = 64;
 /// Rows that use a tile while it is in the cache.
-const BLOCK: usize = 32;
+const BLOCK: usize = 64;
+/// This many products of two bytes add up within 32 bits.
+const SUMMANDS: usize = 1 << 16;
 
 /// A document's n-grams that others share, with its own count last.
 #[derive(Clone, Default)]
 struct Row {
     /// The n-gram's place in every tile.
-    common: Vec<(u32, u32)>,
+    common: Vec<(u32, u8)>,
     /// The n-gram's range of `postings`.
     rare: Vec<(u32, u32, u32)>,
 }
@@ -32,8 +34,8 @@ struct Row {
 pub struct Profiles {
     rows: Vec<Row>,
     /// For each `TILE` documents, their counts of each common n-gram.
-    tiles: Vec<Vec<[i32; TILE]>>,
-    /// The documents and counts of the rare n-grams.
+    tiles: Vec<Vec<[u8; TILE]>>,
+    /// The documents and counts of the rare n-grams, and of those with a count too large for a byte.
     postings: Vec<(u32, u32)>,
     weights: Vec<f64>,
     squares: Vec<f64>,
@@ -63,12 +65,12 @@ impl Profiles {
             let holders = &postings[start..];
             if holders.len() == 1 {
                 postings.truncate(start);
-            } else if holders.len() * COMMON >= tiles.len() * TILE {
+            } else if holders.len() * COMMON >= tiles.len() * TILE && holders.iter().all(|&(_, count)| count < 256) {
                 let place = tiles[0].len();
                 tiles.iter_mut().for_each(|tile| tile.push([0; TILE]));
                 for (document, count) in postings.drain(start..) {
-                    tiles[document as usize / TILE][place][document as usize % TILE] = count as i32;
-                    rows[document as usize].common.push((place as u32, count));
+                    tiles[document as usize / TILE][place][document as usize % TILE] = count as u8;
+                    rows[document as usize].common.push((place as u32, count as u8));
                 }
             } else {
                 for &(document, count) in holders {
@@ -124,17 +126,34 @@ impl Profiles {
             || {
                 for (number, tile) in self.tiles.iter().enumerate() {
                     for (row, out) in rows.iter().zip(out.chunks_mut(width)) {
-                        let mut sums = [0.0; TILE];
-                        for &(place, own) in &row.common {
-                            let counts = &tile[place as usize];
-                            for lane in 0..TILE {
-                                sums[lane] += f64::from(own) * f64::from(counts[lane]);
+                        let out = &mut out[number * TILE..][..TILE];
+                        out.fill(0.0);
+                        for grams in row.common.chunks(SUMMANDS) {
+                            let mut sums = [0u32; TILE];
+                            for &(place, own) in grams {
+                                let counts = &tile[place as usize];
+                                for lane in 0..TILE {
+                                    sums[lane] += u32::from(own) * u32::from(counts[lane]);
+                                }
                             }
+                            out.iter_mut().zip(&sums).for_each(|(out, &sum)| *out += f64::from(sum));
                         }
-                        out[number * TILE..][..TILE].copy_from_slice(&sums);
                     }
                 }
             },
         );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sums_may_pass_32_bits() {
+        let profiles = Profiles::new(&Corpus::spelled(&[&"a".repeat(255)[..]; 2]), 1, None, &Work::new(1)).unwrap();
+        let mut sums = [0.0; TILE];
+        profiles.common_products(&[Row { common: vec![(0, 255); 70_000], rare: vec![] }], &mut sums, TILE);
+        assert_eq!(sums[1], 70_000.0 * 255.0 * 255.0);
     }
 }
