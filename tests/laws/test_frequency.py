@@ -162,6 +162,7 @@ def test_each_table_as_csv(cli, tmp_path):
         "   1200 the\n      3 of\n      1 whale\n",
         "the,1200\nof,3\nwhale,1\n",
         'rank,Word,Frequency\n1,the,"1,200"\n2,of,3\n3,"white whale",1\n',
+        "word,count\nthe,1200\nof,3\nwhale,1\nTotal,1204\n",
         "Wort;Anzahl\nder;1.200\nund;3\nWal;1\n",
         "word\tcount\nthe\t1000\nof\t3\nthe\t200\nwhale\t1\n",
     ],
@@ -177,6 +178,8 @@ def test_lists_of_counts(cli, tmp_path, content):
     [
         ("1 500\n2 100\n", "unclear"),
         ("k,types\n1,500\n2,100\n", "unclear"),
+        ("rank,word\n1,the\n2,of\n", "unclear"),
+        ("1\n" * 10 + "10\n", "sum of the others"),
         ("word,count\na,1.5\n", "not a count"),
         ("word,count\na,-2\n", "not a count"),
         ("Call me Ishmael.\nSome years ago\n", "unclear"),

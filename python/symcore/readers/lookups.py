@@ -17,6 +17,10 @@ from symcore.readers.source import Source, naming, stem
 _COUNT_NAMES = "count", "counts", "frequency", "freq", "n"
 _WORD, _GAP, _NUMBER = r'(?P<word>[^\s,;"]+)', r"[\s,;]+", r"(?P<number>[0-9]{1,15})"
 _LINES = [re.compile(line) for line in (_NUMBER, _WORD + _GAP + _NUMBER, _NUMBER + _GAP + _WORD)]
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|)[:.]?")
+# Among this few rows, one may be the sum of the others by chance.
+_FEW_ROWS = 8
+_NOT_COUNTS = "rank", "id", "no", "no.", "index"
 _DIGIT = re.compile(r"\d")
 
 
@@ -27,6 +31,13 @@ def read_counts(
     totals: Counter[str] = Counter()
     for path in paths:
         words, counts = _words_and_numbers(path, column, _COUNT_NAMES, encoding)
+        if len(counts) > 2 and 2 * counts[-1] == sum(counts):
+            if words and _TOTAL.fullmatch(words[-1]):
+                words, counts = words[:-1], counts[:-1]
+            elif len(counts) > _FEW_ROWS:
+                raise InputError(
+                    f"{path}: its last row is the sum of the others; delete it or, if it is a type, move it"
+                )
         if words is None:
             if len(paths) > 1:
                 raise InputError(f"{path}: counts without words cannot be added to others; give one file")
@@ -82,7 +93,7 @@ def _holds_words(column: pl.Series) -> bool:
 
 def _number_column(frame: pl.DataFrame, wordy: Sequence[str], usual_names: Sequence[str]) -> str:
     named = [name for name in frame.columns if comparable(name) in usual_names]
-    candidates = named or [name for name in frame.columns if name not in wordy]
+    candidates = named or [name for name in frame.columns if name not in wordy and comparable(name) not in _NOT_COUNTS]
     if len(candidates) != 1 or not any(map(str.isalpha, candidates[0])):
         raise InputError(
             f"it is unclear which of {listed(frame.columns)} holds the numbers; "

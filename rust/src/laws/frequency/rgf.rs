@@ -124,7 +124,15 @@ impl Law {
     /// P(K ≥ k) for each k.
     pub fn survival(&self, ks: &[u64]) -> Vec<f64> {
         let total = self.total().mass;
-        ks.iter().map(|&k| self.sums(k.max(1), self.tokens).mass / total).collect()
+        let mut order: Vec<_> = (0..ks.len()).collect();
+        order.sort_by_key(|&place| ks[place]);
+        let (mut survival, mut above, mut high) = (vec![0.0; ks.len()], 0.0, self.tokens);
+        for place in order.into_iter().rev() {
+            let low = ks[place].max(1);
+            above += self.sums(low, high).mass;
+            (survival[place], high) = (above / total, high.min(low - 1));
+        }
+        survival
     }
 
     /// The mean of the upper tail that holds exactly one of `types` expected types.
