@@ -93,13 +93,20 @@ def test_zipf_mandelbrot_recovers_its_parameters(true):
     assert (fit.df, fit.p_value) == (100 - 1 - 3, None)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_small_samples_reach_the_likelihood_of_a_plain_search(seed):
-    counts = np.bincount(np.random.default_rng(seed).negative_binomial(3, 0.55, 80))
+@pytest.mark.parametrize("shortest", [1, 2])
+@pytest.mark.parametrize("seed", range(5))
+def test_small_samples_reach_the_likelihood_of_a_plain_search(seed, shortest):
+    counts = np.bincount(np.random.default_rng(seed).negative_binomial(3, 0.55, 80) + shortest - 1)
     assert hyper_pascal(counts).log_likelihood > reference.length_log_likelihood(counts, pascal=True) - 1e-4
     assert hyper_poisson(counts).log_likelihood > reference.length_log_likelihood(counts, pascal=False) - 1e-4
     ranks = counts[counts > 0]
     assert zipf_mandelbrot(ranks).log_likelihood > reference.zipf_mandelbrot_log_likelihood(ranks) - 1e-3
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_long_segments_converge(seed):
+    counts = np.bincount(np.random.default_rng(seed).negative_binomial(5, 0.1, 3000))
+    assert (hyper_pascal(counts).status, hyper_poisson(counts).status) in {("sound", "sound"), ("boundary", "sound")}
 
 
 @pytest.mark.parametrize(

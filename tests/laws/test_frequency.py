@@ -190,3 +190,8 @@ def test_refuses_unclear_lists(cli, tmp_path, content, cause):
     error = cli("frequency", file, "--counts").error
     assert "counts.txt" in error
     assert cause in error
+
+
+def test_numbers_read_as_words_point_to_counts(cli, tmp_path):
+    (file := tmp_path / "counts.txt").write_text("1200\n3\n1\n")
+    assert "--counts" in cli("frequency", file).error

@@ -23,6 +23,7 @@ _Loss: TypeAlias = Callable[[Floats], tuple[float, Sequence[float]]]
 _Box: TypeAlias = Sequence[tuple[float, float]]
 
 _OPTIONS = {"ftol": 0, "gtol": 1e-8, "maxiter": 500}
+_RESTARTS = 5
 _FLAT_GRADIENT = 1e-4
 _NEAR_EDGE = 1e-5
 # ln(P(2) / P(1)), m / (1 + m) and q.
@@ -104,7 +105,7 @@ def zipf_mandelbrot(counts: ArrayLike, *, min_expected: float = 1.0) -> ZipfMand
 
     box = (-20.0, 6.0), (1e-4, math.log(last) + 14)
     start = math.log(math.log1p(ranked[0] / ranked[-1])), math.log1p(last / 2)
-    best = _minimise(loss, [(start, box)])
+    best = _minimise(loss, [start], box)
     if best is None:
         return _failed(ZipfMandelbrot)
     a, offset = math.exp(best[0]) / best[1], last / math.expm1(best[1])
@@ -157,27 +158,26 @@ def _fit_lengths(law: type[_F], counts: ArrayLike, free: int, min_expected: floa
         return law(status="failed", reason=f"a length exceeds {_core.segments.MOST_CLASSES:,}"), None
     longer = (np.cumsum(observed[:0:-1])[::-1] / observed.sum()).tolist()
     held = [0.0] * (3 - free)
+    # With no length 1, the ratio r = P(2) / P(1) may grow without bound as t falls. In r·t that path is straight.
+    power = 0 if observed[0] else 1
+
+    def in_box(point: Sequence[float]) -> list[float]:
+        return [point[0] - power * math.log(point[1]), *point[1:], *held]
 
     def loss(point: Floats) -> tuple[float, Sequence[float]]:
-        value, gradient = _core.segments.length_loss(point.tolist() + held, longer)
+        value, gradient = _core.segments.length_loss(in_box(point.tolist()), longer)
+        gradient[1] -= power * gradient[0] / point[1]
         return value, gradient[:free]
 
     # Each start has roughly the observed mean: a + qj = m + j at j = mean.
     mean = sum(longer)
     tails = ((0.5, 0.5 * mean / (1 + mean)), (0.1, mean / (1 + mean)), (0.9, 0.0)) if free == 3 else ((0.5, 0.0),)
-    searches: list[tuple[float, float, _Box]] = [(t, q, _LENGTH_BOX) for t, q in tails]
-    if not observed[0]:
-        # With no length 1, m may fall to 0 while a stays: a curved valley, so its end is searched by itself.
-        edge = _LENGTH_BOX[1][0]
-        searches.append((edge, 0.0, (_LENGTH_BOX[0], (edge, edge), _LENGTH_BOX[2])))
-    best = _minimise(
-        loss,
-        [((math.log(mean * (1 - q) * (1 - t) / t + longer[0]), t, q)[:free], box[:free]) for t, q, box in searches],
-    )
+    starts = [(math.log((mean * (1 - q) * (1 - t) / t + longer[0]) * t**power), t, q)[:free] for t, q in tails]
+    best = _minimise(loss, starts, _LENGTH_BOX[:free])
     if best is None:
         return _failed(law), None
-    logs = _core.segments.length_log_probabilities(best + held, len(observed))
-    return law(**_goodness(observed, logs, free, min_expected)), best + held
+    logs = _core.segments.length_log_probabilities(in_box(best), len(observed))
+    return law(**_goodness(observed, logs, free, min_expected)), in_box(best)
 
 
 def _lacking(law: type[_F], counts: Floats, parameters: int) -> _F | None:
@@ -191,15 +191,20 @@ def _failed(law: type[_F]) -> _F:
     return law(status="failed", reason="the search for the best parameters does not converge")
 
 
-def _minimise(loss: _Loss, searches: Iterable[tuple[Sequence[float], _Box]]) -> list[float] | None:
-    """The lowest point found from any start in its box, if the loss is flat there or falls only out of the box."""
-    found = []
-    for start, box in searches:
-        low, high = np.array(box).T
-        run = minimize(loss, np.clip(start, low, high), jac=True, bounds=box, method="L-BFGS-B", options=_OPTIONS)  # type: ignore[call-overload]
-        found.append((run.fun, np.abs(np.clip(run.x - run.jac, low, high) - run.x).max(), run.x.tolist()))
-    _, steepness, point = min(found)
-    return point if steepness < _FLAT_GRADIENT else None
+def _minimise(loss: _Loss, starts: Iterable[Sequence[float]], box: _Box) -> list[float] | None:
+    """The lowest point found, if the loss is flat there or falls only out of the box."""
+    low, high = np.array(box).T
+
+    def search(start: Floats) -> Any:
+        return minimize(loss, start, jac=True, bounds=box, method="L-BFGS-B", options=_OPTIONS)  # type: ignore[call-overload]
+
+    best = min((search(np.clip(start, low, high)) for start in starts), key=lambda run: run.fun)
+    for _ in range(_RESTARTS):
+        if np.abs(np.clip(best.x - best.jac, low, high) - best.x).max() < _FLAT_GRADIENT:
+            return list(map(float, best.x))
+        # In a narrow valley the search can stall on a stale estimate of the curvature.
+        best = search(best.x)
+    return None
 
 
 def _goodness(observed: Floats, log_probabilities: Floats, parameters: int, min_expected: float) -> dict[str, Any]:

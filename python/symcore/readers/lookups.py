@@ -79,7 +79,8 @@ def _words_and_numbers(
 def _plain_list(text: str) -> tuple[list[str] | None, list[int]] | None:
     """Lines of a number, perhaps with a word before or after it, below at most one line of names."""
     lines = [line for line in map(str.strip, text.splitlines()) if line]
-    lines = lines[1:] if lines and not _DIGIT.search(lines[0]) else lines
+    if lines and not _DIGIT.search(lines[0]) and set(re.split(_GAP, lines[0].lower())).isdisjoint(_NOT_COUNTS):
+        lines = lines[1:]
     fitting = [layout for layout in _LINES if lines and all(map(layout.fullmatch, lines))]
     if len(fitting) != 1:
         return None

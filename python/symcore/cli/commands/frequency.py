@@ -46,7 +46,7 @@ def frequency(
         if counts:
             data = _counts(files, reading)
         elif files:
-            data = reading.corpus(files)
+            data = _text(files, reading)
         result = symcore.frequency(
             data,
             figures=figures,
@@ -57,6 +57,16 @@ def frequency(
             threads=threads,
         )
     output.deliver(replace(result, main_table=table))
+
+
+def _text(files: list[Path], reading: Reading) -> "symcore.Corpus":
+    try:
+        return reading.corpus(files)
+    except InputError as error:
+        # Numbers that are refused as words are as likely to be counts as to be signs.
+        if "--signs tokens" in str(error):
+            raise InputError(f"{error} or, for a list of counts, --counts") from error
+        raise
 
 
 def _counts(files: list[Path] | None, reading: Reading) -> dict[str, int] | list[int]:

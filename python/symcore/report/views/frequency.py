@@ -109,6 +109,7 @@ def table(result: Frequency) -> pl.DataFrame:
 
 def draw(result: Frequency, figure: "Figure") -> None:
     from symcore.report.figures import label
+    from symcore.report.log_axes import label_plainly
 
     panels = [(_draw_spectrum, result.spectrum), (_draw_ranks, result.ranks), (_draw_growth, result.growth)]
     panels += [(_draw_parts, result.parts), (_draw_errors, result.parts), (_draw_slopes, result.slopes)]
@@ -119,6 +120,7 @@ def draw(result: Frequency, figure: "Figure") -> None:
     for axes, (panel, frame) in zip(figure.subplots(rows, columns, squeeze=False).flat, drawn, strict=True):
         axes.set_xscale("log")
         panel(axes, frame)
+        label_plainly(axes)
         if axes.get_legend_handles_labels()[0]:
             axes.legend(fontsize=8)
 

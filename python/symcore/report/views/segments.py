@@ -141,6 +141,7 @@ def table(result: Segments) -> pl.DataFrame:
 
 def draw(result: Segments, figure: "Figure") -> None:
     from symcore.report.figures import label
+    from symcore.report.log_axes import label_plainly
 
     if len(result.texts) > 1:
         figure.suptitle(f"Type–token curves of {result.kind}-segments")
@@ -150,6 +151,7 @@ def draw(result: Segments, figure: "Figure") -> None:
     figure.suptitle(f"{result.kind}-segments of {label(text.name)}")
     for axes, panel in zip(figure.subplots(1, 3), (_draw_ranks, _draw_lengths, _draw_curve), strict=True):
         panel(axes, text)
+        label_plainly(axes)
         axes.legend(fontsize=8)
 
 
