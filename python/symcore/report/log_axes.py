@@ -19,5 +19,5 @@ def label_plainly(axes: Axes) -> None:
             axis.set_minor_locator(NullLocator())
 
 
-def _power(value: float, _place: int) -> str:
+def _power(value: float, _place: float) -> str:
     return "10" + str(round(math.log10(value))).translate(_RAISED)
