@@ -154,6 +154,11 @@ class TestCoding:
         result = walk("M12 M7 M12\nM7 M12 M300")
         assert result.codes.rows() == [("M12", 3, "00"), ("M7", 2, "01"), ("M300", 1, "10")]
 
+    def test_named_signs_are_not_spelt_out(self):
+        lines = "Moon Star Moon\nSun Moon Star\n" * 50
+        assert walk(lines).codes["sign"].to_list() == ["Moon", "Star", "Sun"]
+        assert walk(lines, coding="five-bit").bits == walk(lines.replace("\n", ".\n")).bits == 5
+
     def test_rare_signs_bring_no_trend_of_their_own(self):
         # Numbered by first appearance, these signs would rise from start to end.
         result = walk(Corpus.from_texts([np.arange(20_000)]), permutations=50)

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
+from itertools import islice
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -26,6 +27,7 @@ LARGEST_NUMBER = 1e100
 
 _FOLDED = "folded characters"
 _NUMBER = r"^[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?$"
+_STOP = re.compile(r"[.,!?][\s\"'”’»«]|[。，、،۔।።]")
 # A comma or semicolon between numbers that cannot be a decimal mark.
 _LIST_OF_NUMBERS = re.compile(r"\d(;|,[ -]|,\d{1,20}[,.]\d|\.\d{1,20},)")
 
@@ -107,20 +109,30 @@ def _steps_of_signs(signs: _Signs, coding: Coding, up: Iterable[Hashable] | None
 
 
 def _signs_of_text(text: str, coding: Coding, name: str) -> _Signs:
-    """Folded characters for Latin-script prose, tokens for numbered signs, and otherwise the characters themselves."""
+    """Tokens for a list of signs, folded characters for Latin-script prose, and otherwise the characters themselves."""
     lost, digits = _shares_beyond_folding(text)
-    if coding == "five-bit" and lost > 0.5:
-        raise InputError(
-            f"{name}: folding to a-z would drop {lost:.0%} of its letters, digits and symbols; leave out --coding"
-        )
-    if coding == "five-bit" or (coding != "numbers" and lost <= MOST_LOST_IN_PROSE):
-        notes = [f"Folding to a-z dropped {lost:.1%} of the letters, digits and symbols."] if lost >= 0.01 else []
-        return _Signs(_characters(tokenise.fold(text), name), _FOLDED, notes)
-    if digits > 0.9 and _LIST_OF_NUMBERS.search(text):
+    if coding == "five-bit":
+        if lost > 0.5:
+            raise InputError(
+                f"{name}: folding to a-z would drop {lost:.0%} of its letters, digits and symbols; leave out --coding"
+            )
+    elif digits > 0.9 and _LIST_OF_NUMBERS.search(text):
         raise InputError(f"{name}: holds lists of numbers; give their --separator, or pick a table's --column")
-    if coding == "numbers" or (digits and _mostly_numbered(text)):
+    elif coding == "numbers" or (digits > MOST_LOST_IN_PROSE and _mostly_numbered(text)) or _lists_signs(text):
         return _Signs(tokenise.parse(text, signs="tokens", texts="file", name=name), "tokens")
-    return _Signs(_characters(" ".join(unicodedata.normalize("NFC", text.lower()).split()), name), "characters")
+    elif lost > MOST_LOST_IN_PROSE:
+        return _Signs(_characters(" ".join(unicodedata.normalize("NFC", text.lower()).split()), name), "characters")
+    notes = [f"Folding to a-z dropped {lost:.1%} of the letters, digits and symbols."] if lost >= 0.01 else []
+    return _Signs(_characters(tokenise.fold(text), name), _FOLDED, notes)
+
+
+def _lists_signs(text: str) -> bool:
+    """Whether the text is lines of recurring tokens with next to no punctuation: names of signs, not to be spelt."""
+    stops = len(list(islice(_STOP.finditer(text), len(text) // 2000 + 1)))
+    if stops > len(text) // 2000 or "\n" not in text.strip():
+        return False
+    tokens = text.split()
+    return len(tokens) >= 3 * len(set(tokens))
 
 
 def _shares_beyond_folding(text: str) -> tuple[float, float]:
