@@ -52,7 +52,7 @@ def run():
     for distance in ("hausdorff", "adaptive-l2"):
         points = reference.coordinates(large[:20_000], distance)
         harness.compare(
-            f"intervals: a {distance} start, 20,000 rows",
+            f"intervals: {distance} start, 20,000 rows",
             Contender(partial(symcore.intervals, large[:20_000], clusters=4, distance=distance, threads=1), 200),
             {
                 "NumPy": Contender(
@@ -66,7 +66,7 @@ def run():
         search = Search(midpoints_and_half_widths(large[:500]), FORMS[distance], 0, 1)
         points = reference.coordinates(large[:500], distance)
         harness.compare(
-            f"intervals: a {distance} shuffle, 500 rows",
+            f"intervals: {distance} shuffle, 500 rows",
             Contender(partial(search.baseline, 4, 4, 200), 200),
             {"NumPy": Contender(partial(reference.shuffled_lowest, points, 4, distance, 4, 20, rng), 20)},
             goals={"NumPy": 5},

@@ -124,21 +124,21 @@ def _refuse_lone_bounds(frame: pl.DataFrame, others: list[str]) -> None:
     """A misspelt partner would otherwise drop a variable from the analysis."""
     for column in others:
         named_as_bound = any(any(_places_of(word, column)) for words in _BOUND_WORDS for word in words)
-        if named_as_bound and _has_numbers(frame[column]):
+        if named_as_bound and has_numbers(frame[column]):
             raise InputError(
                 f"column {column!r} looks like a bound, but no column matches it; "
                 "name its partner alike, or list the intervals to use with --variables"
             )
 
 
-def _has_numbers(cells: pl.Series) -> bool:
+def has_numbers(cells: pl.Series) -> bool:
     return cells.dtype.is_numeric() or bool(cells.dtype == pl.String and cells.str.contains(r"^[-+−\s.,\d]+$").any())
 
 
 def _holds_intervals(cells: pl.Series) -> bool:
     if isinstance(cells.dtype, pl.List | pl.Array):
         bounds = cells.cast(pl.List(cells.dtype.inner)).list.first()
-        return _has_numbers(bounds)
+        return has_numbers(bounds)
     return cells.dtype == pl.String and bool(cells.str.contains(_LIKE_A_CELL).any())
 
 

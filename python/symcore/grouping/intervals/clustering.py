@@ -167,7 +167,7 @@ def intervals(
 def _read(
     table: Any, classes: str | Iterable[Hashable] | None, variables: Iterable[str] | None
 ) -> tuple[bounds.Bounds, pl.DataFrame]:
-    """The intervals, and the rows' numbers, names and classes. A first column of different values names the rows."""
+    """The intervals, and the rows' numbers, names and classes."""
     known: dict[str, pl.Series] = {}
     if columns.is_frame(table):
         frame = columns.as_frame(table)
@@ -175,11 +175,9 @@ def _read(
             known["class"] = frame[columns.find_column(frame, classes)]
             frame = frame.drop(known["class"].name)
         found = bounds.of_frame(frame, variables)
-        first = frame.to_series()
-        nameable = first.dtype == pl.String or first.dtype.is_integer() or first.dtype == pl.Date
-        if first.name in found.others[:1] and nameable and first.drop_nulls().n_unique() == len(first):
-            known = {"name": first.cast(pl.String)} | known
-            found = replace(found, others=found.others[1:])
+        if naming := next((column for column in found.others if _names_rows(frame[column])), None):
+            known = {"name": frame[naming].cast(pl.String)} | known
+            found = replace(found, others=[column for column in found.others if column != naming])
     elif isinstance(classes, str) or variables is not None:
         raise InputError("an array has no named columns; give classes as a list, and slice out the variables")
     else:
@@ -188,6 +186,15 @@ def _read(
     if classes is not None:
         known["class"] = _checked_classes(known.get("class", classes), rows)
     return found, pl.DataFrame({"row": np.arange(1, rows + 1), **known})
+
+
+def _names_rows(cells: pl.Series) -> bool:
+    """Whether the cells all differ, and are words or a running number: a measurement is not to pass for a name."""
+    if not (cells.dtype == pl.String or cells.dtype.is_integer()) or cells.drop_nulls().n_unique() < len(cells):
+        return False
+    if not bounds.has_numbers(cells):
+        return True
+    return bool((cells.cast(pl.Int64, strict=False).diff().slice(1).eq_missing(1)).all())
 
 
 def _checked_classes(classes: Any, rows: int) -> pl.Series:

@@ -116,6 +116,7 @@ def draw(result: IntervalsResult, figure: "Figure") -> None:
     heights = np.array([max(len(rows), 3) for rows in members])
     tops = np.cumsum(heights + gap) - heights
     colours = [palette.COLOURS[index % len(palette.COLOURS)] for index in range(len(clusters))]
+    fills, edges = ([(colour, opacity) for colour in colours] for opacity in (0.2, 0.7))
     lower, upper = (result.prototypes[side].to_numpy().reshape(len(sizes), -1)[clusters] for side in ("lower", "upper"))
 
     panels = min(len(variables), PANELS)
@@ -126,7 +127,7 @@ def draw(result: IntervalsResult, figure: "Figure") -> None:
     for index, axes in enumerate(grid[:panels]):
         left, right = lower[:, index], upper[:, index]
         axes.use_sticky_edges = False
-        axes.barh(tops + heights / 2, right - left, heights + 1, left, color=colours, ec=colours, alpha=0.25)
+        axes.barh(tops + heights / 2, right - left, heights + 1, left, color=fills, ec=edges)
         for rows, top, height, colour in zip(members, tops, heights, colours, strict=True):
             places = top + (np.arange(len(rows)) + 0.5) * height / len(rows)
             ends = result.bounds[rows, index]

@@ -34,7 +34,7 @@ pub struct Descent<'a, C> {
     sizes: Vec<usize>,
     /// The most that moves of the prototypes can have cost any lead, added up over the rounds.
     drift: f64,
-    /// For each row, the drift at which its lead may be used up.
+    /// For each row, the drift at which its lead may be used up. Infinities pad it to whole words of marks.
     due: Vec<f64>,
     /// Rows to measure; at first, the pool that prototypes are drawn from.
     queue: Vec<u32>,
@@ -53,7 +53,7 @@ impl<'a, C: Centres> Descent<'a, C> {
             labels: vec![UNLABELLED; table.rows()],
             sizes: vec![0; clusters],
             drift: 0.0,
-            due: vec![0.0; table.rows()],
+            due: vec![f64::INFINITY; table.rows().next_multiple_of(64)],
             queue: vec![0; table.rows()],
             scatter: vec![0.0; clusters * table.columns],
             settled: false,
@@ -196,7 +196,7 @@ impl<'a, C: Centres> Descent<'a, C> {
         self.drift += longest[0] + longest[1];
         if *weights != self.previous.weights {
             // Leads under other weights say nothing.
-            self.due.fill(0.0);
+            self.due[..self.table.rows()].fill(0.0);
         }
     }
 
@@ -207,7 +207,7 @@ impl<'a, C: Centres> Descent<'a, C> {
             #[inline(always)]
             || {
                 let mut queued = 0;
-                for (chunk, dues) in due.chunks(64).enumerate() {
+                for (chunk, dues) in due.as_chunks::<64>().0.iter().enumerate() {
                     let mut marks =
                         (0..).zip(dues).fold(0, |marks, (bit, &due)| marks | u64::from(due <= drift) << bit);
                     while marks != 0 {
