@@ -1,0 +1,115 @@
+"""Block and conditional entropies in NumPy, in bits."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betaln, digamma, gammaln, zeta
+
+from symcore import Corpus
+
+Ints = NDArray[np.int64]
+
+
+def twins(corpus: Corpus, count: int) -> Iterator[Ints]:
+    rng, signs = np.random.default_rng(0), corpus.signs.astype(np.int64)
+    for _ in range(count):
+        rng.shuffle(signs)
+        yield signs
+
+
+def starts(corpus: Corpus, distance: int) -> Ints:
+    """The places that have a sign of the same text `distance` further on."""
+    return np.flatnonzero(np.repeat(corpus.offsets[1:], corpus.lengths) - np.arange(corpus.tokens) > distance)
+
+
+def tally(keys: Ints, possible: int) -> tuple[Ints, Ints]:
+    if possible > 4 * len(keys):
+        return np.unique(keys, return_counts=True)
+    counts = np.bincount(keys)
+    seen = np.flatnonzero(counts)
+    return seen, counts[seen]
+
+
+def entropy(counts: Ints, estimator: str, possible: int) -> float:
+    spectrum = np.bincount(counts)
+    values = np.flatnonzero(spectrum)
+    types, total = spectrum[values], counts.sum()
+    if estimator == "nsb":
+        return _nsb(values, types, float(possible)) / np.log(2)
+    shares = values / total
+    if estimator == "chao-shen":
+        shares = shares * max(total - spectrum[1], 1) / total
+        return float(-types @ (shares * np.log2(shares) / (1 - (1 - shares) ** total)))
+    correction = (len(counts) - 1) / (2 * total * np.log(2)) if estimator == "miller-madow" else 0
+    return float(-types @ (shares * np.log2(shares)) + correction)
+
+
+def _nsb(values: Ints, types: Ints, possible: float) -> float:
+    """A coarse grid in ln β finds the posterior, and a fine one sums it."""
+    total, grid = values @ types, np.linspace(-np.log(possible) - 15, 15, 48)
+    for _ in range(2):
+        beta = np.exp(grid)
+        prior = possible * beta * zeta(2, possible * beta + 1) - beta * zeta(2, beta + 1)
+        rising = gammaln(values) - betaln(beta[:, None], values)
+        log_weights = np.log(prior) + betaln(possible * beta, total) + rising @ types
+        heavy = np.flatnonzero(log_weights > log_weights.max() - 20)
+        grid = np.linspace(grid[max(heavy[0] - 1, 0)], grid[min(heavy[-1] + 1, len(grid) - 1)], 128)
+    weights, mass, raised = np.exp(log_weights - log_weights.max()), total + possible * beta, beta[:, None] + values
+    inner = (raised * digamma(raised + 1)) @ types + (possible - types.sum()) * beta * digamma(beta + 1)
+    return float(weights @ (digamma(mass + 1) - inner / mass) / weights.sum())
+
+
+def kneser_ney(firsts: Ints, seconds: Ints, counts: Ints) -> float:
+    seen = np.bincount(np.minimum(counts, 5), minlength=6)[1:5]
+    k = np.arange(1, 4)
+    with np.errstate(all="ignore"):
+        discounts = k - (k + 1) * (seen[0] / (seen[0] + 2 * seen[1])) * seen[1:] / seen[:3]
+    taken = (discounts if np.all((discounts > 0) & (discounts < k)) else k / 2)[np.minimum(counts, 3) - 1]
+    rows, shares = np.bincount(firsts, counts), np.bincount(seconds) / len(counts)
+    freed = np.bincount(firsts, taken) / np.maximum(rows, 1)
+    unseen = freed[firsts] * shares[seconds]
+    smoothed = (counts - taken) / rows[firsts] + unseen
+    rest = freed * -_x_log_x(shares).sum() - _x_log_x(freed)
+    return float((rows @ rest + rows[firsts] @ (_x_log_x(unseen) - _x_log_x(smoothed))) / rows.sum())
+
+
+def _x_log_x(x: NDArray[np.float64]) -> NDArray[np.float64]:
+    return x * np.log2(np.maximum(x, 1e-300))
+
+
+def _extended(keys: Ints, following: Ints, types: int, size: int) -> Ints:
+    """The keys of blocks of `size` signs, from those of one fewer."""
+    if types**size >= 2**63:
+        keys = np.unique(keys, return_inverse=True)[1]
+    return keys * types + following
+
+
+def conditional(corpus: Corpus, context: int, lag: int, estimator: str) -> Callable[[Ints], float]:
+    types, places = corpus.types, starts(corpus, context * lag)
+
+    def measure(signs: Ints) -> float:
+        contexts = signs[places]
+        for step in range(1, context):
+            contexts = _extended(contexts, signs[step:][places], types, step + 1)
+        blocks = _extended(contexts, signs[context * lag :][places], types, context + 1)
+        keys, counts = tally(blocks, types ** (context + 1))
+        if estimator == "kneser-ney":
+            return kneser_ney(*np.divmod(keys, types), counts)
+        given = tally(contexts, types**context)[1]
+        return entropy(counts, estimator, types ** (context + 1)) - entropy(given, estimator, types**context)
+
+    return measure
+
+
+def blocks(corpus: Corpus, estimator: str) -> Callable[[Ints], list[float | None]]:
+    types, all_places = corpus.types, [starts(corpus, distance) for distance in range(6)]
+
+    def measure(signs: Ints) -> list[float | None]:
+        keys, found = signs, []
+        for size, places in enumerate(all_places, 1):
+            keys = keys if size == 1 else _extended(keys[:-1], signs[size - 1 :], types, size)
+            found.append(entropy(tally(keys[places], types**size)[1], estimator, types**size) if len(places) else None)
+        return found
+
+    return measure

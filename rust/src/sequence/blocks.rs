@@ -1,0 +1,141 @@
+//! Blocks of neighbouring signs inside texts, and their entropies.
+
+use std::ops::RangeInclusive;
+
+use super::estimators::{Estimate, Estimator, Spectrum};
+use super::tally::Tally;
+use crate::corpus::Corpus;
+use crate::engine::{Draws, Null, Sign, Twins};
+use crate::error::Result;
+use crate::simd::vectorised;
+use crate::with_ranked;
+use crate::work::Work;
+
+pub const LONGEST: usize = 6;
+
+/// One thread's tables for the blocks of several sizes.
+///
+/// Short blocks are counted in a table of all possible ones. Longer ones are grown a sign at a time, and only from the
+/// blocks that occur twice or more, since the others stay single.
+pub struct BlockCounter {
+    sizes: RangeInclusive<usize>,
+    sign_bits: usize,
+    /// The longest block that counts at each place.
+    room: Vec<u8>,
+    /// How many blocks there are of each size.
+    totals: [usize; LONGEST + 1],
+    keys: Vec<u64>,
+    places: Vec<u32>,
+    dense: Vec<u32>,
+    tally: Tally,
+}
+
+impl BlockCounter {
+    /// Counts only at the places from which a text has `least_room` signs.
+    pub fn new(corpus: &Corpus, sizes: RangeInclusive<usize>, least_room: usize) -> Self {
+        let room: Vec<u8> = (corpus.spans().flat_map(|span| (1..=span.len()).rev()))
+            .map(|room| if room < least_room { 0 } else { room.min(LONGEST) as u8 })
+            .collect();
+        Self {
+            sizes,
+            sign_bits: corpus.types().next_power_of_two().ilog2() as usize,
+            totals: std::array::from_fn(|size| room.iter().filter(|&&room| usize::from(room) >= size).count()),
+            keys: vec![0; room.len()],
+            places: vec![0; room.len()],
+            room,
+            dense: Vec::new(),
+            tally: Tally::default(),
+        }
+    }
+
+    /// Fills a spectrum for each size.
+    pub fn count<S: Sign>(&mut self, signs: &[S], spectra: &mut [Spectrum]) {
+        let (shortest, longest, bits) = (*self.sizes.start(), *self.sizes.end(), self.sign_bits);
+        let (keys, places, room) = (&mut self.keys[..], &mut self.places[..], &self.room[..]);
+        keys.fill(0);
+        let mut size = 0;
+        loop {
+            let next = signs.get(size..).unwrap_or_default();
+            vectorised(
+                #[inline(always)]
+                || keys.iter_mut().zip(next).for_each(|(key, sign)| *key = *key << bits | u64::from(sign.get())),
+            );
+            size += 1;
+            if size < shortest && (size + 1) * bits < 64 {
+                continue;
+            }
+            let possible = 1u64 << (size * bits);
+            if possible > keys.len() as u64 {
+                break;
+            }
+            self.dense.resize(possible as usize, 0);
+            let (dense, spectrum) = (&mut self.dense[..], &mut spectra[size - shortest]);
+            keys.iter().zip(room).for_each(|(&key, &room)| dense[key as usize] += u32::from(room >= size as u8));
+            dense.iter_mut().for_each(|count| spectrum.add(std::mem::take(count).into(), 1));
+            spectrum.finish(self.totals[size] as u64);
+            if size == longest {
+                return;
+            }
+        }
+        let mut live = 0;
+        for (place, &room) in room.iter().enumerate() {
+            (keys[live], places[live]) = (keys[place], place as u32);
+            live += usize::from(room >= size as u8);
+        }
+        for size in size..=longest {
+            let (leaders, counts) = self.tally.count(&keys[..live]);
+            if let Some(index) = size.checked_sub(shortest) {
+                spectra[index].add_each(counts);
+                spectra[index].finish(self.totals[size] as u64);
+            }
+            live = 0;
+            for (index, &leader) in leaders.iter().enumerate().filter(|_| size < longest) {
+                let place = places[index] as usize;
+                let next = signs[(place + size).min(signs.len() - 1)];
+                (keys[live], places[live]) = (u64::from(leader) << bits | u64::from(next.get()), place as u32);
+                live += usize::from((counts[leader as usize] > 1) & (room[place] > size as u8));
+            }
+        }
+    }
+}
+
+struct BlockEntropies {
+    counter: BlockCounter,
+    spectra: [Spectrum; LONGEST],
+    estimates: [Estimate; LONGEST],
+}
+
+impl BlockEntropies {
+    fn new(corpus: &Corpus, estimator: Estimator) -> Self {
+        Self {
+            counter: BlockCounter::new(corpus, 1..=LONGEST, 1),
+            spectra: Default::default(),
+            estimates: std::array::from_fn(|index| Estimate::of_blocks(estimator, corpus.types(), index + 1)),
+        }
+    }
+
+    fn measure<S: Sign>(&mut self, signs: &[S], row: &mut [f64]) {
+        self.counter.count(signs, &mut self.spectra);
+        for ((entropy, spectrum), estimate) in row.iter_mut().zip(&self.spectra).zip(&mut self.estimates) {
+            *entropy = if spectrum.total() > 0 { estimate.bits(spectrum) } else { f64::NAN };
+        }
+    }
+}
+
+/// The entropies in bits of blocks of 1 to [`LONGEST`] signs, where some text is that long.
+pub fn observed(corpus: &Corpus, estimator: Estimator) -> [Option<f64>; LONGEST] {
+    let mut row = [0.0; LONGEST];
+    BlockEntropies::new(corpus, estimator).measure(corpus.signs(), &mut row);
+    row.map(|entropy| (!entropy.is_nan()).then_some(entropy))
+}
+
+/// The same for each twin, end to end, with NaN where no text is long enough.
+pub fn null(corpus: &Corpus, null: Null, estimator: Estimator, draws: &Draws, work: &Work) -> Result<Vec<f64>> {
+    with_ranked!(corpus, ranked => Ok(Twins::new(ranked, null).measure(
+        draws,
+        work,
+        LONGEST,
+        || BlockEntropies::new(corpus, estimator),
+        |entropies, twin, row| entropies.measure(&twin, row),
+    )?.0))
+}
