@@ -1,0 +1,71 @@
+"""The panel's figures as plain sentences."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from symcore.sequence.order import OrderResult
+from symcore.sequence.scoring import Regression
+
+SIGNIFICANT = 0.05
+
+
+def about_own(own: OrderResult, systems: pl.DataFrame, neighbours: pl.DataFrame) -> Iterator[str]:
+    known = systems.filter(pl.col("class") != "unknown")
+    detected = "beyond" if own.p_value <= SIGNIFICANT else "within"
+    yield (
+        f"At {own.tokens:,} signs, {own.name} has {own.order_bits:.3f} bits of detectable order, {detected} what "
+        f"shuffling gives by chance (p = {own.p_value:.2g}). That is more than "
+        f"{_below(known, 'writing', own.order_bits)} writing systems and "
+        f"{_below(known, 'not-writing', own.order_bits)} systems that are not writing."
+    )
+    nearest = neighbours.filter(name=own.name).head(3)
+    if len(nearest):
+        listed = ", ".join(f"{name} ({group})" for name, group in nearest.select("neighbour", "group").rows())
+        controls = known.filter(pl.col("class") == "not-writing")["name"].to_list()
+        misled = neighbours.filter(pl.col("name").is_in(controls)).unique("name", keep="first")["class"] == "writing"
+        yield (
+            f"The known systems nearest to {own.name} are {listed}. Nearness does not classify: the nearest system is "
+            f"writing for {misled.sum()} of the {len(misled)} that are not."
+        )
+
+
+def about_panel(systems: pl.DataFrame, regression: Regression, auc: pl.DataFrame, size: str) -> Iterator[str]:
+    writing, controls = (systems.filter(pl.col("class") == known) for known in ("writing", "not-writing"))
+    if writing.is_empty() or controls.is_empty():
+        return
+    ordered = pl.col("p_value") <= SIGNIFICANT
+    yield (
+        f"Order is detectable (p ≤ {SIGNIFICANT}) in {_share(writing, ordered)} writing systems, and in "
+        f"{_share(controls, ordered)} systems that are not writing."
+    )
+    if regression.r2_with_class is not None:
+        yield (
+            f"The entropy of a system's shuffled twins, which have no order, explains {regression.r2:.0%} of the "
+            f"variance in entropy. Knowing which systems are writing raises that to {regression.r2_with_class:.0%} "
+            f"(coefficient {regression.coefficient:.3f} bits, p = {regression.p_value:.2g})."
+        )
+    scores = auc.filter(size=size).drop_nulls("auc")
+    relative = scores.filter(pl.col("controls") != "all", measure="relative_entropy")
+    if len(relative):
+        listed = ", ".join(f"{score:.2f} against {name}" for name, score in relative.select("controls", "auc").rows())
+        yield f"Relative entropy tells writing from the rest with an AUC of {listed} controls. A coin scores 0.50."
+    best = scores.filter(controls="all").sort("auc", descending=True, maintain_order=True).row(0, named=True)
+    yield (
+        f"Against all {best['control_count']} controls the best measure is {best['measure']}, with an AUC of "
+        f"{best['auc']:.2f} (95% interval {best['low']:.2f} to {best['high']:.2f})."
+    )
+    passes = pl.col("verdict") != "not-writing"
+    yield (
+        f"The Lee-Jonathan-Ziman rule calls {_share(writing, passes)} writing systems writing, and also "
+        f"{_share(controls, passes)} systems that are not. It passes {pl.concat([writing, controls])['gate_share'].mean():.0%} of "
+        "their shuffled twins."
+    )
+
+
+def _share(systems: pl.DataFrame, condition: pl.Expr) -> str:
+    return f"{len(systems.filter(condition))} of {len(systems)}"
+
+
+def _below(known: pl.DataFrame, class_: str, order_bits: float) -> str:
+    return _share(known.filter(pl.col("class") == class_), pl.col("order_bits") < order_bits)

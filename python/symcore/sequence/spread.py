@@ -1,0 +1,84 @@
+"""Drawing twins on this machine's threads, or through an executor.
+
+A twin depends only on the seed and its number, so the result is the same however the numbers are shared out.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from symcore import _core, checks, progress
+from symcore.corpus import Corpus
+from symcore.errors import InputError
+from symcore.sequence.measurement import Measurement, Twins
+
+_RANGES_PER_WORKER = 8
+
+
+def draw_twins(jobs: Sequence[Measurement], threads: int | None, executor: Executor | None) -> Iterator[Twins]:
+    """The twins of each job in turn. With an executor, `threads` is for each of its tasks, and defaults to one."""
+    if executor is None:
+        return _draw_here(jobs, checks.threads(threads))
+    if not isinstance(executor, Executor):
+        raise InputError("executor must be a concurrent.futures.Executor; for a Dask client, client.get_executor()")
+    return _draw_through(executor, jobs, checks.threads(1 if threads is None else threads))
+
+
+def _draw_here(jobs: Sequence[Measurement], threads: int) -> Iterator[Twins]:
+    done, total = 0, sum(map(_cost, jobs))
+    for job in jobs:
+        with progress.stage(done, _cost(job), total):
+            twins = job.draw(0, job.permutations, threads)
+        done += _cost(job)
+        yield twins
+
+
+def _draw_through(executor: Executor, jobs: Sequence[Measurement], threads: int) -> Iterator[Twins]:
+    # Executors do not say how many workers they have, but the standard ones and Dask's keep it in these attributes.
+    dask: Any = getattr(executor, "_client", None)
+    workers = max(1, sum(dask.nthreads().values())) if dask else getattr(executor, "_max_workers", checks.threads(None))
+    done, total = 0.0, sum(map(_cost, jobs))
+    tasks: list[list[Future[Twins]]] = []
+    try:
+        for job in jobs:
+            corpus = replace(job.corpus, labels=range(job.corpus.types))
+            ranges = min(job.permutations, math.ceil(_RANGES_PER_WORKER * workers * _cost(job) / total))
+            if dask:
+                # A task's result moves to each worker once, and is made again if its workers die.
+                corpus = dask.submit(_same, corpus, pure=False)
+            else:
+                # Here the corpus travels with every task, so there is at most one task for each worker.
+                ranges = min(ranges, workers)
+            settings = {**vars(job), "corpus": None}
+            edges = pairwise(job.permutations * edge // ranges for edge in range(ranges + 1))
+            tasks.append([executor.submit(_draw, corpus, settings, *edge, threads, _core.VERSION) for edge in edges])
+        for job in jobs:
+            parts = []
+            for task in tasks[0]:
+                parts.append(task.result())
+                done += _cost(job) / len(tasks[0])
+                progress.report(done / total)
+            del tasks[0]
+            yield Twins(np.concatenate([part.entropies for part in parts]), sum(part.passing for part in parts))
+    finally:
+        for task in (task for waiting in tasks for task in waiting):
+            task.cancel()
+
+
+def _cost(job: Measurement) -> int:
+    return job.corpus.tokens * job.permutations
+
+
+def _same(corpus: Corpus) -> Corpus:
+    return corpus
+
+
+def _draw(corpus: Corpus, settings: dict[str, Any], start: int, stop: int, threads: int, version: str) -> Twins:
+    if version != _core.VERSION:
+        raise InputError(f"a worker runs symcore {_core.VERSION}, not {version}: install the same version everywhere")
+    return Measurement(**{**settings, "corpus": corpus}).draw(start, stop, threads)
