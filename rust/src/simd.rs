@@ -4,7 +4,8 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::{Level, Simd, SimdBase};
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
 
 use crate::error::{Error, Result};
 
@@ -65,15 +66,58 @@ pub fn has_byte_shuffle(simd: impl Simd) -> bool {
     }
 }
 
-/// The first values of a slice, followed by `padding` if there are too few.
+/// Bit `i` is set where lane `i` of `test` on the vectors of `values` is.
 #[inline(always)]
-pub fn load_padded<V: Simd, T: SimdBase<V>>(simd: V, values: &[T::Element], padding: T::Element) -> T {
-    if let Some(enough) = values.get(..T::LEN) {
-        return T::from_slice(simd, enough);
+pub fn bits_where<V: Simd, T: SimdIntElement>(
+    simd: V,
+    values: &[T; 64],
+    test: impl Fn(T::Native<V>) -> <T::Native<V> as SimdBase<V>>::Mask,
+) -> u64 {
+    let mut bits = 0;
+    for first in (0..64).step_by(T::Native::<V>::LEN) {
+        bits |= test(T::Native::<V>::from_slice(simd, &values[first..][..T::Native::<V>::LEN])).to_bitmask() << first;
     }
-    let mut padded = T::splat(simd, padding);
-    padded.as_mut_slice()[..values.len()].copy_from_slice(values);
-    padded
+    bits
+}
+
+/// Appends the values whose bit is set to the first `len` of `list`, which needs room for 64. Returns the new length.
+#[inline(always)]
+pub fn keep<V: Simd, T: SimdIntElement>(simd: V, values: &[T; 64], mut bits: u64, list: &mut [T], len: usize) -> usize {
+    #[inline(always)]
+    fn compress<V: Simd, W: SimdBase<V>>(simd: V, values: &[W::Element; 64], bits: u64, room: &mut [W::Element]) {
+        for first in (0..64).step_by(W::LEN) {
+            let kept =
+                W::from_slice(simd, &values[first..][..W::LEN]).compress(W::Mask::from_bitmask(simd, bits >> first));
+            kept.store_slice(&mut room[(bits & ((1 << first) - 1)).count_ones() as usize..][..W::LEN]);
+        }
+    }
+    let room = &mut list[len..][..64];
+    if !has_byte_shuffle(simd) {
+        let mut kept = 0;
+        while bits != 0 {
+            room[kept % 64] = values[bits.trailing_zeros() as usize];
+            (kept, bits) = (kept + 1, bits & (bits - 1));
+        }
+        return len + kept;
+    }
+    // Only AVX-512 compresses a whole vector at once; the others shuffle 128 bits at a time.
+    if V::u8s::LEN == 64 {
+        compress::<V, T::Native<V>>(simd, values, bits, room);
+    } else {
+        compress::<V, <T::Native<V> as SimdBase<V>>::Block>(simd, values, bits, room);
+    }
+    len + bits.count_ones() as usize
+}
+
+/// The `N` values from `start` on, followed by `padding` where there are too few.
+#[inline(always)]
+pub fn window<T: Copy, const N: usize>(values: &[T], start: usize, padding: T) -> [T; N] {
+    #[cold]
+    fn padded<T: Copy, const N: usize>(values: &[T], padding: T) -> [T; N] {
+        std::array::from_fn(|index| values.get(index).copied().unwrap_or(padding))
+    }
+    let values = values.get(start..).unwrap_or_default();
+    values.first_chunk().copied().unwrap_or_else(|| padded(values, padding))
 }
 
 /// The result of `job`, after checking that every level of this processor gives the same one.

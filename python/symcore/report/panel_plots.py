@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.transforms import offset_copy
 
 from symcore.report import palette
 from symcore.report.figures import label
@@ -33,7 +34,9 @@ def draw_twins(result: PanelResult, axes: Axes) -> None:
     """Each system's entropy, joined to its twins' mean."""
     systems = result.systems.sort("order_bits", "name").with_row_index("row")
     axes.hlines(systems["row"], systems["entropy"], systems["null_mean"], color=palette.SHUFFLED, linewidth=0.8)
-    axes.scatter(systems["null_mean"], systems["row"], 14, "white", edgecolors=palette.SHUFFLED, zorder=2, label="twins")
+    axes.scatter(
+        systems["null_mean"], systems["row"], 14, "white", edgecolors=palette.SHUFFLED, zorder=2, label="twins"
+    )
     for part, style in kinds(systems):
         axes.scatter(part["entropy"], part["row"], **style)
     axes.set_yticks(systems["row"], [label(name, 24) for name in systems["name"]], fontsize=7)
@@ -79,9 +82,12 @@ def draw_auc(result: PanelResult, axes: Axes) -> None:
 
 
 def _legend_below(axes: Axes, columns: int) -> None:
-    from matplotlib.transforms import offset_copy
-
     under_labels = offset_copy(axes.transAxes, axes.get_figure(root=True), y=-30, units="points")
     axes.legend(
-        loc="upper center", bbox_to_anchor=(0.5, 0), bbox_transform=under_labels, ncols=columns, columnspacing=1, handletextpad=0.4
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=under_labels,
+        ncols=columns,
+        columnspacing=1,
+        handletextpad=0.4,
     )

@@ -3,6 +3,7 @@
 import io
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.table import Column
 from rich.table import Table as RichTable
@@ -22,7 +23,7 @@ def as_text(result: Result, *, styled: bool = False, width: int = WIDTH) -> str:
     for block in document(result):
         if previous is not None and not isinstance(previous, Heading):
             console.print()
-        console.print(_renderable(block), soft_wrap=isinstance(block, Verbatim))
+        console.print(_renderable(block, width), soft_wrap=isinstance(block, Verbatim))
         previous = block
     return "\n".join(line.rstrip() for line in buffer.getvalue().split("\n")).rstrip()
 
@@ -31,7 +32,7 @@ def _text(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def _renderable(block: Block) -> RenderableType:
+def _renderable(block: Block, width: int) -> RenderableType:
     match block:
         case Heading(text):
             return _text(text, "bold")
@@ -48,11 +49,15 @@ def _renderable(block: Block) -> RenderableType:
                 grid.add_row(_text(name), _text(value, "bold"), _text(meaning))
             return grid
         case Table():
-            return _table(block)
+            return _table(block, width)
 
 
-def _table(block: Table) -> RichTable:
-    table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1), collapse_padding=True)
+def _table(block: Table, width: int) -> RichTable:
+    columns = zip(block.headers, *block.rows, strict=True)
+    filled = sum(max(cell_len(line) for cell in column for line in cell.split("\n")) for column in columns)
+    # Columns stand two spaces apart if there is room, and otherwise one.
+    roomy = filled + 2 * (len(block.headers) - 1) <= width
+    table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, int(roomy)))
     for header, numeric in zip(block.headers, block.numeric, strict=True):
         # Long names fold, so that a number is never cut.
         lines = Text("\n".join(map(printable, header.split("\n"))))

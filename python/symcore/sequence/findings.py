@@ -55,11 +55,11 @@ def about_panel(systems: pl.DataFrame, regression: Regression, auc: pl.DataFrame
         f"Against all {best['control_count']} controls the best measure is {best['measure']}, with an AUC of "
         f"{best['auc']:.2f} (95% interval {best['low']:.2f} to {best['high']:.2f})."
     )
+    gate_share = pl.concat([writing, controls])["gate_share"].to_numpy().mean()
     passes = pl.col("verdict") != "not-writing"
     yield (
         f"The Lee-Jonathan-Ziman rule calls {_share(writing, passes)} writing systems writing, and also "
-        f"{_share(controls, passes)} systems that are not. It passes {pl.concat([writing, controls])['gate_share'].mean():.0%} of "
-        "their shuffled twins."
+        f"{_share(controls, passes)} systems that are not. It passes {gate_share:.0%} of their shuffled twins."
     )
 
 

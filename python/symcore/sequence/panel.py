@@ -112,7 +112,7 @@ def panel(
     drawn = draw_twins([*matched.values(), *unmatched.values()], threads, executor)
     at_budget: dict[str, Figures] = {}
     at_own_size: dict[str, Figures] = {}
-    own_results = []
+    own_results: list[OrderResult] = []
     for jobs, found in ((matched, at_budget), (unmatched, at_own_size)):
         for name, job in jobs.items():
             entropies, passing = next(drawn)
@@ -122,7 +122,11 @@ def panel(
 
     systems = _table(members, at_budget)
     by_size = {"own": systems} if size is None else {"matched": systems, "own": _table(members, at_own_size)}
-    regression, auc, neighbours = scoring.regress(systems, seed), scoring.auc_table(by_size, seed), scoring.neighbours(systems)
+    regression, auc, neighbours = (
+        scoring.regress(systems, seed),
+        scoring.auc_table(by_size, seed),
+        scoring.neighbours(systems),
+    )
     sentences = [sentence for result in own_results for sentence in findings.about_own(result, systems, neighbours)]
     result = PanelResult(
         budget=size,
@@ -146,7 +150,11 @@ def panel(
             "unique": unique,
         },
     )
-    flipped = [system.name for system in known if system.name in matched and marker_note(matched[system.name], at_budget[system.name].verdict)]
+    flipped = [
+        system.name
+        for system in known
+        if system.name in matched and marker_note(matched[system.name], at_budget[system.name].verdict)
+    ]
     return replace(result, notes=tuple(_notes(result, asked, flipped)))
 
 

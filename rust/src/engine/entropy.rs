@@ -49,11 +49,10 @@ pub struct Repeats {
 impl Repeats {
     #[inline(always)]
     pub fn add(self, table: CLogC, count: u32, how_many: u32) -> Self {
-        let types = if count > 1 { how_many } else { 0 };
         Self {
             c_log_c: self.c_log_c + table.of(count) * u128::from(how_many),
-            types: self.types + types,
-            pairs: self.pairs + types * count,
+            types: self.types + how_many,
+            pairs: self.pairs + how_many * count,
         }
     }
 

@@ -57,7 +57,8 @@ impl<'a> Tables<'a> {
         let side = self.types + usize::from(self.corpus.is_marked());
         let (mut repeats, mut rows) = (Repeats::default(), 0);
         for row in self.table.chunks(self.types + 1).take(side) {
-            repeats = row[..side].iter().fold(repeats, |sum, &count| sum.add(c_log_c, count, 1));
+            repeats =
+                row[..side].iter().filter(|&&count| count > 1).fold(repeats, |sum, &count| sum.add(c_log_c, count, 1));
             rows += c_log_c.of(row[..side].iter().sum());
         }
         repeats.figures(rows, self.corpus.pair_count())

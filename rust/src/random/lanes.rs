@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i8x64, u32x16, u64x8};
 
 use super::stream::{Stream, split_mix};
-use crate::simd::load_padded;
+use crate::simd::window;
 
 /// Blocks of indices are drawn this far ahead of their use, so that vector and scalar units work at the same time.
 const AHEAD: usize = 4;
@@ -76,7 +76,7 @@ impl<'a, V: Simd> Lanes<'a, V> {
         let places = u32x16::load_array(simd, LANE_NUMBERS) + first as u32;
         match ordinals {
             None => self.below(places + 1),
-            Some(ordinals) => places.saturating_sub(self.below(load_padded(simd, &ordinals[first..], 1))),
+            Some(ordinals) => places.saturating_sub(self.below(window(ordinals, first, 1).simd_into(simd))),
         }
     }
 

@@ -51,7 +51,10 @@ def blocks(result: OrderResult) -> list[Block]:
         ),
     ]
     if result.lags is not None:
-        shown_blocks += [Heading("Order at a distance"), Table.of(result.lags, {"lag": ("lag", "d"), **_CONTRAST, **_TEST})]
+        shown_blocks += [
+            Heading("Order at a distance"),
+            Table.of(result.lags, {"lag": ("lag", "d"), **_CONTRAST, **_TEST}),
+        ]
     if result.windows is not None:
         columns = {"start": ("after sign", ",d"), **_CONTRAST, **_TEST, "c_r": ("C_r", ".2f"), "verdict": ("rule", "")}
         ranges = {name: result.windows[name].to_numpy() for name in ("entropy", "order_bits")}
@@ -73,7 +76,11 @@ def table(result: OrderResult) -> "pl.DataFrame":
 
     main = as_frame([vars(result)], Figures, {"name": str})
     parts = {"lag": result.lags, "window": result.windows, "block": result.blocks}
-    extra = [frame.with_columns(name=pl.lit(result.name), part=pl.lit(part)) for part, frame in parts.items() if frame is not None]
+    extra = [
+        frame.with_columns(name=pl.lit(result.name), part=pl.lit(part))
+        for part, frame in parts.items()
+        if frame is not None
+    ]
     return pl.concat([main.with_columns(part=pl.lit("corpus")), *extra], how="diagonal") if extra else main
 
 

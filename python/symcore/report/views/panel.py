@@ -23,7 +23,7 @@ def tables(result: PanelResult) -> list[Block]:
         "entropy": ("H", ".3f"),
         "null_mean": ("twins", ".3f"),
         "order_bits": ("order", ".3f"),
-        "p_value": ("p", ".1g"),
+        "p_value": ("p", ".2g"),
         "c_r": ("C_r", ".1f"),
         "verdict": ("rule says", ""),
     }
@@ -36,7 +36,10 @@ def tables(result: PanelResult) -> list[Block]:
     if len(result.verdicts):
         known = result.verdicts.with_columns(known=pl.coalesce("script", "class"))
         counts = {verdict: (verdict, "d") for verdict in result.verdicts.columns[2:]}
-        shown += [Heading("What the rule says of known systems"), Table.of(known, {"known": ("known as", ""), **counts})]
+        shown += [
+            Heading("What the rule says of known systems"),
+            Table.of(known, {"known": ("known as", ""), **counts}),
+        ]
     for (name,), nearest in result.nearest.group_by("name", maintain_order=True):
         columns = {"neighbour": ("system", ""), "class": ("class", ""), "distance": ("distance", ".2f")}
         shown += [Heading(f"Nearest to {name}"), Table.of(nearest, columns)]

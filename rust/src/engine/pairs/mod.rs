@@ -3,10 +3,13 @@
 mod dense;
 mod rows;
 
+use fearless_simd::prelude::*;
+
 use self::dense::Dense;
 use self::rows::Rows;
 use super::{Arrangement, Ranked, Sign};
 use crate::dispatch;
+use crate::simd::{bits_where, keep};
 
 enum Kernel<S> {
     Dense(Dense),
@@ -43,7 +46,6 @@ impl<'a, S: Sign> PairCounter<'a, S> {
     }
 
     /// Folds `add(sum, count, how_many)` over the pair types that occur more than once, in no fixed order or grouping.
-    /// Calls with a `count` under 2 may come too, and must add nothing.
     #[inline]
     pub fn fold_repeats<T>(&mut self, signs: Arrangement<'_, S>, sum: T, add: impl Fn(T, u32, u32) -> T) -> T {
         assert!(std::ptr::eq(signs.counts, self.counts), "an arrangement of another corpus");
@@ -51,7 +53,7 @@ impl<'a, S: Sign> PairCounter<'a, S> {
             Kernel::Dense(dense) => {
                 let signs = bytemuck::cast_slice(&signs);
                 // SAFETY: the signs are an arrangement of the counts that the kernel was made for.
-                let cells = dispatch!(_ => unsafe { dense.count(signs, &self.ends) });
+                let cells = dispatch!(simd => unsafe { dense.count(simd, signs, &self.ends) });
                 cells.iter().fold(sum, |sum, &count| add(sum, count, 1))
             }
             Kernel::Rows(rows) => {
@@ -75,6 +77,28 @@ impl<'a, S: Sign> PairCounter<'a, S> {
             self.ends.iter().map(|&end| signs[end as usize].index()).fold(sum, row)
         }
     }
+}
+
+/// Empties `table`, whose length is a multiple of 64, and lists its counts above 1 in `repeats`. Returns their number.
+#[inline(always)]
+fn take_repeats<V: Simd, S: Sign>(simd: V, table: &mut [S], repeats: &mut [S]) -> usize {
+    let mut found = 0;
+    for cells in table.as_chunks_mut().0 {
+        found = keep(
+            simd,
+            cells,
+            bits_where(
+                simd,
+                cells,
+                #[inline(always)]
+                |counts| counts.simd_gt(S::of(1)),
+            ),
+            repeats,
+            found,
+        );
+        cells.fill(S::default());
+    }
+    found
 }
 
 /// Calls `each(index, item)`. The bodies are a few instructions, which the loop's own would otherwise double.

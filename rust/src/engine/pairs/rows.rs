@@ -2,18 +2,20 @@
 //!
 //! Any other pair is filed under its rarer sign, in one row if that comes first and in another if it comes second. So a
 //! row is never longer than a rare sign's count, and pairs with a once-only sign are never filed. Rows lie side by side
-//! in shelves of 32, where short ones are searched for repeats all at once by comparing slot with slot.
+//! in shelves of 64, where short ones are searched for repeats all at once by comparing slot with slot.
 
 use fearless_simd::prelude::*;
 
-use super::for_each_unrolled;
+use super::{for_each_unrolled, take_repeats};
 use crate::engine::Sign;
-use crate::simd::{has_byte_shuffle, load_padded};
+use crate::simd::{bits_where, keep, window};
 
-const LANES: usize = 32;
+const LANES: usize = 64;
 const BLOCK: usize = 1024;
-/// Comparing slots costs the square of a shelf's height; taller shelves are tallied row by row.
-const TALLEST_COMPARED: usize = 64;
+/// Comparing slots costs the square of a shelf's height. Past this many levels for each lane of a vector, a shelf is
+/// tallied row by row instead.
+const LEVELS_PER_LANE: usize = 5;
+const TALLEST_COMPARED: usize = 32 * LEVELS_PER_LANE;
 
 pub struct Rows<S> {
     lag: usize,
@@ -22,7 +24,7 @@ pub struct Rows<S> {
     /// The ranks below this occur more than once.
     repeated: usize,
     /// A bit for each place that starts a pair.
-    starts_pair: Vec<u32>,
+    starts_pair: Vec<u64>,
     table: Vec<S>,
     heights: Vec<u32>,
     /// Each row's first slot. Its next ones follow at steps of `LANES`.
@@ -46,22 +48,6 @@ fn vacant<S: Sign>(level: usize) -> [S; LANES] {
     [S::of(S::LARGEST - level as u32); LANES]
 }
 
-/// Appends the chosen values to the first `len` of `list`, and returns the new length.
-#[inline(always)]
-fn keep<V: Simd, T: SimdBase<V>>(values: T, chosen: T::Mask, list: &mut [T::Element], len: usize) -> usize {
-    let (room, bits) = (&mut list[len..][..T::LEN], chosen.to_bitmask());
-    if has_byte_shuffle(values.token()) {
-        values.compress(chosen).store_slice(room);
-        return len + bits.count_ones() as usize;
-    }
-    let mut kept = 0;
-    for (lane, &value) in values.as_slice().iter().enumerate() {
-        room[kept % T::LEN] = value;
-        kept += (bits >> lane) as usize & 1;
-    }
-    len + kept
-}
-
 impl<S: Sign> Rows<S> {
     pub fn new(counts: &[u32], ends: &[u32], lag: usize) -> Self {
         let len: usize = counts.iter().map(|&count| count as usize).sum();
@@ -72,11 +58,11 @@ impl<S: Sign> Rows<S> {
         let repeated = counts.partition_point(|&count| count > 1);
         let common = (2 * len).isqrt().min(if size_of::<S>() == 2 { 256 } else { 512 }).min(repeated);
 
-        let mut starts_pair = vec![0u32; len.div_ceil(LANES)];
+        let mut starts_pair = vec![0u64; len.div_ceil(LANES)];
         starts_pair
             .iter_mut()
             .enumerate()
-            .for_each(|(word, bits)| *bits = u32::MAX >> (LANES - LANES.min(len - LANES * word)));
+            .for_each(|(word, bits)| *bits = u64::MAX >> (LANES - LANES.min(len - LANES * word)));
         ends.iter().for_each(|&end| starts_pair[end as usize / LANES] &= !(1 << (end as usize % LANES)));
 
         let heights: Vec<u32> = counts[common..repeated].iter().step_by(LANES / 2).copied().collect();
@@ -87,8 +73,6 @@ impl<S: Sign> Rows<S> {
             first_slots.extend(first..first + LANES as u32);
             levels += height as usize;
         }
-        let tall: usize =
-            heights.iter().map(|&height| height as usize).filter(|&height| height > TALLEST_COMPARED).sum();
         Self {
             lag,
             common,
@@ -100,7 +84,7 @@ impl<S: Sign> Rows<S> {
             first_slots,
             slots: vec![vacant(0); levels],
             tally: vec![0; repeated],
-            repeats: vec![S::default(); (common * common + tall * LANES).min(len / 2) + LANES],
+            repeats: vec![S::default(); len / 2 + LANES],
             found: 0,
             more_than: [0; TALLEST_COMPARED + 1],
             earlier: vec![S::default(); (TALLEST_COMPARED + 1) * LANES],
@@ -111,29 +95,24 @@ impl<S: Sign> Rows<S> {
     /// Each sign must occur as often as the counts that `self` was made with.
     #[inline(always)]
     pub unsafe fn count<V: Simd>(&mut self, simd: V, signs: &[S]) {
+        let tallest = TALLEST_COMPARED.min(LEVELS_PER_LANE * S::Native::<V>::LEN);
         self.next_slots.copy_from_slice(&self.first_slots);
         let mut slots = self.slots.as_mut_slice();
         for &height in &self.heights {
             let shelf = slots.split_off_mut(..height as usize).expect("the heights add up");
-            if shelf.len() <= TALLEST_COMPARED {
+            if shelf.len() <= tallest {
                 shelf.iter_mut().enumerate().for_each(|(level, slots)| *slots = vacant(level));
             }
         }
         // SAFETY: the caller's promise.
         unsafe { self.file_pairs(simd, signs) };
 
-        let (mut found, repeats) = (0, self.repeats.as_mut_slice());
-        for cells in self.table.chunks_exact_mut(S::Native::<V>::LEN) {
-            let counts = S::Native::<V>::from_slice(simd, cells);
-            cells.fill(S::default());
-            found = keep(counts, counts.simd_gt(S::of(1)), repeats, found);
-        }
-        self.found = found;
+        self.found = take_repeats(simd, &mut self.table, &mut self.repeats);
         self.more_than.fill(0);
         let mut first = 0;
         for shelf in 0..self.heights.len() {
             let height = self.heights[shelf] as usize;
-            if height <= TALLEST_COMPARED {
+            if height <= tallest {
                 self.compare_slots(simd, first, height);
             } else {
                 (shelf * LANES..(shelf + 1) * LANES).for_each(|row| self.tally_row(row));
@@ -151,20 +130,27 @@ impl<S: Sign> Rows<S> {
         let [mut keys, mut rows, mut partners] = [[S::default(); BLOCK + LANES]; 3];
         for (block, starts_pair) in self.starts_pair.chunks(BLOCK / LANES).enumerate() {
             let (mut tabled, mut filed) = (0, 0);
-            for (word, &bits) in (block * BLOCK..).step_by(LANES).zip(starts_pair) {
-                for part in (0..LANES).step_by(S::Native::<V>::LEN) {
-                    let from = |place: usize| signs.get(place..).unwrap_or_default();
-                    let first: S::Native<V> = load_padded(simd, from(word + part), S::default());
-                    let second: S::Native<V> = load_padded(simd, from(word + part + lag), S::default());
-                    let valid = SimdMask::from_bitmask(simd, (bits >> part).into());
+            for (place, &valid) in (block * BLOCK..).step_by(LANES).zip(starts_pair) {
+                let firsts: [S; LANES] = window(signs, place, S::default());
+                let seconds: [S; LANES] = window(signs, place + lag, S::default());
+                let [mut key, mut row, mut partner] = [[S::default(); LANES]; 3];
+                let (mut in_table, mut in_repeated) = (0, 0);
+                for lane in (0..LANES).step_by(S::Native::<V>::LEN) {
+                    let part = || lane..lane + S::Native::<V>::LEN;
+                    let first = S::Native::<V>::from_slice(simd, &firsts[part()]);
+                    let second = S::Native::<V>::from_slice(simd, &seconds[part()]);
                     let rarer = first.max(second);
-                    let in_table = rarer.simd_lt(common);
-                    let in_rows = rarer.simd_lt(repeated) & !in_table & valid;
-                    let row = (rarer - common) << 1;
-                    tabled = keep(first * common + second, in_table & valid, &mut keys, tabled);
-                    keep(first.simd_lt(second).select(row + S::of(1), row), in_rows, &mut rows, filed);
-                    filed = keep(first.min(second), in_rows, &mut partners, filed);
+                    let even_row = (rarer - common) << 1;
+                    in_table |= rarer.simd_lt(common).to_bitmask() << lane;
+                    in_repeated |= rarer.simd_lt(repeated).to_bitmask() << lane;
+                    (first * common + second).store_slice(&mut key[part()]);
+                    first.simd_lt(second).select(even_row + S::of(1), even_row).store_slice(&mut row[part()]);
+                    first.min(second).store_slice(&mut partner[part()]);
                 }
+                let in_rows = valid & in_repeated & !in_table;
+                tabled = keep(simd, &key, valid & in_table, &mut keys, tabled);
+                keep(simd, &row, in_rows, &mut rows, filed);
+                filed = keep(simd, &partner, in_rows, &mut partners, filed);
             }
             for_each_unrolled(&keys[..tabled], |_, key| {
                 // SAFETY: both signs are below `common`.
@@ -189,18 +175,31 @@ impl<S: Sign> Rows<S> {
     fn compare_slots<V: Simd>(&mut self, simd: V, first: usize, height: usize) {
         let shelf = &self.slots[first..first + height];
         let (mut seconds, mut later) = (0, 0);
-        let width = S::Native::<V>::LEN;
-        for part in (0..LANES).step_by(width) {
-            for (level, slots) in shelf.iter().enumerate().skip(1) {
-                let partners = S::Native::<V>::from_slice(simd, &slots[part..][..width]);
-                let mut same = S::Native::<V>::splat(simd, S::default());
-                for lower in &shelf[..level] {
-                    let equal = partners.simd_eq(S::Native::<V>::from_slice(simd, &lower[part..][..width]));
-                    same = equal.select(same + S::of(1), same);
+        for (level, partners) in shelf.iter().enumerate().skip(1) {
+            let mut same = [S::default(); LANES];
+            for lower in &shelf[..level] {
+                for lane in (0..LANES).step_by(S::Native::<V>::LEN) {
+                    let part = || lane..lane + S::Native::<V>::LEN;
+                    let so_far = S::Native::<V>::from_slice(simd, &same[part()]);
+                    let partners = S::Native::<V>::from_slice(simd, &partners[part()]);
+                    let equal = partners.simd_eq(S::Native::<V>::from_slice(simd, &lower[part()]));
+                    equal.select(so_far + S::of(1), so_far).store_slice(&mut same[part()]);
                 }
-                seconds += same.simd_eq(S::of(1)).to_bitmask().count_ones();
-                later = keep(same, same.simd_gt(S::of(1)), &mut self.earlier, later);
             }
+            seconds += bits_where(
+                simd,
+                &same,
+                #[inline(always)]
+                |same| same.simd_eq(S::of(1)),
+            )
+            .count_ones();
+            let third_or_later = bits_where(
+                simd,
+                &same,
+                #[inline(always)]
+                |same| same.simd_gt(S::of(1)),
+            );
+            later = keep(simd, &same, third_or_later, &mut self.earlier, later);
         }
         self.more_than[1] += seconds;
         self.earlier[..later].iter().for_each(|same| self.more_than[same.index()] += 1);

@@ -72,7 +72,7 @@ fn one_pair_may_be_very_common() {
 #[test]
 fn rows_may_be_full_and_tall() {
     // A cycle fills every row with one partner; its shuffle spreads them.
-    for count in [2, 63, 64, 65, 300] {
+    for count in [2, 20, 21, 40, 41, 80, 81, 160, 161] {
         let mut codes: Vec<u32> = (0..700).cycle().take(700 * count).collect();
         for _ in 0..2 {
             let corpus = Corpus::number(codes.clone(), 700, [codes.len()]).unwrap().0;

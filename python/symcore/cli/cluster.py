@@ -1,16 +1,23 @@
 """A Dask cluster as an executor."""
 
 from collections.abc import Iterator
-from concurrent.futures import Executor
 from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from symcore.errors import InputError, needing_extra
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Draw the twins on the Dask cluster there.")]
 
 _PATIENCE_SECONDS = 4
 
 
 @contextmanager
-def scheduler(address: str | None) -> Iterator[Executor | None]:
+def executor_at(address: str | None) -> Iterator["Executor | None"]:
     """An executor on the Dask scheduler at `address`, or none without one."""
     if address is None:
         yield None
