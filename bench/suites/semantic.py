@@ -11,7 +11,7 @@ from bench.reference import semantic as reference
 
 def run() -> None:
     rng = np.random.default_rng(0)
-    for size, text_count, length in (2000, 200, 2000), (2000, 5000, 60), (300, 100, 100):
+    for size, text_count, length in (2000, 200, 2000), (2000, 700, 1500), (2000, 5000, 60), (300, 100, 100):
         weights = 1 / np.arange(10, size + 10)
         words = rng.choice(size, text_count * length, p=weights / weights.sum())
         texts = np.repeat(np.arange(text_count), length)
@@ -26,7 +26,7 @@ def run() -> None:
                 {"three products": partial(_products, counts, square), "NumPy": partial(reference.space, counts)},
                 goals={"three products": round(1 / 1.5, 2)},
             )
-        twins = 8 if size == 2000 else 100
+        twins = 6 if size == 2000 else 100
         compare(
             f"a shuffled twin of {title}",
             Contender(partial(space, permutations=twins), twins + 1),

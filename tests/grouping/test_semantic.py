@@ -77,14 +77,14 @@ def test_lengths_count_the_vocabulary_or_everything(lengths):
     result = semantic(corpus_of(counts), vocabulary=["w1", "W2", "w3", "w4", "absent"], lengths=lengths)
     expected = by_definition(counts[:4], (counts if lengths == "texts" else counts[:4]).sum(axis=0))
     np.testing.assert_allclose(in_row_order(result)[2], expected[2], atol=1e-10)
-    assert "Left out, occurring in fewer than 3 texts: absent." in result.notes
+    assert "Left out, occurring in fewer than 3 texts: 'absent'." in result.notes
 
 
 def test_a_word_with_its_share_of_every_text_is_dropped_and_named():
     corpus = corpus_of(np.vstack([WORKED, WORKED.sum(axis=0)]))
     result = semantic(corpus, min_texts=1)
     assert in_row_order(result)[2][0, 1] == pytest.approx(0.711641, abs=1e-6)
-    assert "Left out, having the same share of every text: w5." in result.notes
+    assert "Left out, having the same share of every text: 'w5'." in result.notes
     assert result.stability is None and "Stability is undefined" in result.notes[-1]
     with pytest.raises(InputError, match="same share of every text"):
         result.environment("w5")
@@ -143,7 +143,7 @@ def test_numbers_do_not_depend_on_threads():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"around": "harbor"}, "'harbor' is not in the vocabulary: it does not occur; try harbour"),
+        ({"around": "harbor"}, "'harbor' is not in the vocabulary: it does not occur; try 'harbour'"),
         ({"around": "harbour", "vocabulary": 10}, r"not among the 10 words chosen; raise --vocabulary to \d+"),
         ({"around": "harbour", "min_texts": 40}, r"occurs in only \d+ of the texts"),
         ({"around": "harbour", "radius": 1e-6}, "raise --radius above"),

@@ -124,7 +124,7 @@ def test_what_is_like_no_set_is_not_sorted():
     result = similarity({"u": "zzzz", "v": "abab", "w": ""}, sets={"x": ["abab"], "y": ["cdcd", "dcdd"]}, n=2)
     assert result.sorting["nearest_set"].to_list() == [None, "x", None, None, "y", "y"]
     assert result.neighbours["neighbour"].to_list()[:3] == [None, "x/1", None]
-    assert "Not sorted, being like no set or the only member of one: u, x/1." in result.notes
+    assert "Not sorted, being like no set or the only member of one: 'u', 'x/1'." in result.notes
 
 
 def test_short_documents_are_named_and_leave_the_rest_alone():
@@ -135,7 +135,7 @@ def test_short_documents_are_named_and_leave_the_rest_alone():
     assert matrix[0] == matrix[2] == [None] * 5
     assert matrix[1] == [None, 1, None, pytest.approx(0.693375, abs=1e-6), pytest.approx(-0.986241, abs=1e-6)]
     assert result.neighbours["neighbour"].to_list() == [None, "2", None, "1", "2"]
-    assert result.notes == ("Undefined, being shorter than 2 characters: empty, tiny.",)
+    assert result.notes == ("Undefined, being shorter than 2 characters: 'empty', 'tiny'.",)
 
 
 def test_a_document_equal_to_the_centroid_is_undefined():
@@ -160,7 +160,7 @@ def test_folding_names_the_documents_that_it_would_destroy():
         {"a": "Größe, naïve!", "b": "grosse, naive", "ru": "Привет, мир. Как дела, друг мой."}, n=2, fold=True
     )
     assert result.matrix[0].tolist() == [1, 1, None]
-    assert "folding to a-z drops most of the text: ru." in result.notes[0]
+    assert "folding to a-z drops most of the text: 'ru'." in result.notes[0]
 
 
 def test_words_as_signs():

@@ -168,7 +168,7 @@ def test_empty_documents_and_the_window_are_named():
     categories = {"a": [*shapes["news"][:9], " "], "b": shapes["essay"][:10], "few": [WORKED], "many": shapes["recipe"]}
     result = text_types(categories, window=True)
     assert set(result.ranking["category"]) == {"a", "b"}
-    assert result.notes[0].endswith("no words: a/10.") and result.notes[1].endswith("few (1), many (20).")
+    assert result.notes[0].endswith("no words: 'a/10'.") and result.notes[1].endswith("'few', 'many'.")
 
 
 @pytest.mark.parametrize(
@@ -178,7 +178,7 @@ def test_empty_documents_and_the_window_are_named():
         ({"a": [WORKED] * 2}, {}, "from 2 to 500 categories"),
         ({"a": [WORKED] * 2, "b": [WORKED] * 3}, {}, "same structure"),
         ({"a": [WORKED] * 2, "b": [WORKED] * 3}, {"window": True}, "leave out --window"),
-        ({"a": [WORKED] * 2, "b": [WORKED] * 2}, {"start": "c"}, "choose from a, b"),
+        ({"a": [WORKED] * 2, "b": [WORKED] * 2}, {"start": "c"}, "choose from 'a', 'b'"),
         ({"a": [[("paragraph", [1.5])]]}, {}, "a/1: a document is"),
         ({"a": [[("title", [1])]]}, {}, "a/1: a document is"),
         ({"a": [7]}, {}, "a/1: a document is"),

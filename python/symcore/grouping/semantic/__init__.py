@@ -10,10 +10,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from symcore import _core, checks, progress
+from symcore.columns import listed
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.grouping.linkage import Tree
-from symcore.grouping.naming import listed
 from symcore.grouping.semantic.baselines import MIN_TEXTS, MIN_WORDS, TOP, Overlap, overlap, relative_nearest
 from symcore.grouping.semantic.environment import Environment, Linkage
 from symcore.grouping.semantic.space import Matrix, Residuals, Spaces, nearest
@@ -150,7 +150,7 @@ def semantic(
         total = 2 + permutations + 4 * splits
         correlations = spaces.correlations(residuals, residuals.varies, np.float64)
         first_distances = spaces.first_distances(residuals, residuals.varies, np.float64, correlations)
-        distances = spaces.distances(first_distances)
+        distances = spaces.second_distances(first_distances)
         for replicate in range(permutations):
             with progress.stage(2 + replicate, 1, total):
                 twins.append(relative_nearest(texts.shuffled(seed, _STREAMS * replicate), spaces, threads))

@@ -56,13 +56,14 @@ class Spaces:
             sparse = sparse if kept.all() else sparse[np.ix_(kept, kept)]
             squares += sparse.diagonal()
         scales = squares**-0.5
+        dense *= scales[:, None]
 
         def finish(tile: Matrix, rows: slice, columns: slice) -> None:
             if sparse is not None:
                 tile += sparse[rows, columns] * np.multiply.outer(scales[rows], scales[columns])
             tile.clip(-1, 1, out=tile)
 
-        return self._pairwise((dense * scales[:, None]).astype(dtype, copy=False), finish, diagonal=1)
+        return self._pairwise(dense.astype(dtype, copy=False), finish, diagonal=1)
 
     def first_distances(
         self, residuals: Residuals, kept: NDArray[np.bool_], dtype: type[np.floating[Any]], alpha: Matrix | None = None
@@ -70,17 +71,24 @@ class Spaces:
         """δ1, from the correlations `alpha` if they are at hand and of use."""
         words, texts = residuals.dense.shape
         if residuals.sparse is not None or texts * _core.semantic.WORDS_PER_TEXT > words:
-            return self.distances(self.correlations(residuals, kept, dtype) if alpha is None else alpha)
+            return self._distances(self.correlations(residuals, kept, dtype) if alpha is None else alpha)
         # With unit residuals Z, α = ZZᵀ. Its rows lie as far apart as the much shorter rows of Z(ZᵀZ)^½.
         units = residuals.dense[kept]
         units /= np.linalg.norm(units, axis=1, keepdims=True)
         values, vectors = np.linalg.eigh(units.T @ units)
-        return self.distances((units @ (vectors * np.sqrt(values.clip(0)))).astype(dtype, copy=False))
+        return self._distances((units @ (vectors * np.sqrt(values.clip(0)))).astype(dtype, copy=False))
 
-    def distances(self, points: Matrix) -> Matrix:
+    def second_distances(self, first: Matrix) -> Matrix:
+        """δ2 from δ1."""
+        # The rows are long and alike. About their mean they are short, so that little cancels.
+        return self._distances(first - first.mean(axis=0))
+
+    def rough_distances(self, residuals: Residuals, kept: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """δ2 in single precision, which halves the cost of the baselines and is far finer than their noise."""
+        return np.asarray(self.second_distances(self.first_distances(residuals, kept, np.float32)), np.float32)
+
+    def _distances(self, points: Matrix) -> Matrix:
         """The Euclidean distances between rows."""
-        # About their mean the points are short, so that little cancels.
-        points = points - points.mean(axis=0)
         squares = np.einsum("ij,ij->i", points, points)
 
         def finish(tile: Matrix, rows: slice, columns: slice) -> None:
@@ -93,18 +101,13 @@ class Spaces:
 
         return self._pairwise(points, finish, diagonal=0)
 
-    def rough_distances(self, residuals: Residuals, kept: NDArray[np.bool_]) -> NDArray[np.float32]:
-        """δ2 in single precision, which halves the cost of the baselines and is far finer than their noise."""
-        return np.asarray(self.distances(self.first_distances(residuals, kept, np.float32)), np.float32)
-
     def _pairwise(self, points: Matrix, finish: Callable[[Matrix, slice, slice], None], diagonal: int) -> Matrix:
         out = np.empty((len(points), len(points)), points.dtype)
 
         def fill(starts: tuple[int, ...]) -> None:
             rows, columns = (slice(start, start + _TILE) for start in starts)
-            tile = points[rows] @ points[columns].T
+            tile = np.matmul(points[rows], points[columns].T, out=out[rows, columns])
             finish(tile, rows, columns)
-            out[rows, columns] = tile
             if rows != columns:
                 out[columns, rows] = tile.T
 

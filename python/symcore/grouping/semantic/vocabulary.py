@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symcore import _core, checks
+from symcore.columns import listed
 from symcore.corpus import Corpus
 from symcore.errors import InputError
-from symcore.grouping.naming import listed
 from symcore.grouping.semantic.baselines import MIN_WORDS
 
 

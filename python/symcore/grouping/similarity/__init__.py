@@ -9,9 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from symcore import _core, checks, progress
+from symcore.columns import listed
 from symcore.corpus import Corpus
 from symcore.errors import InputError
-from symcore.grouping.naming import listed
 from symcore.grouping.similarity.cosines import Centroid, Cosines, Floats, measure
 from symcore.grouping.similarity.documents import Collection, Documents, Signs, collect
 from symcore.result import Result

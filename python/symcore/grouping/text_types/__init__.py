@@ -10,8 +10,8 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from symcore import checks
+from symcore.columns import listed
 from symcore.errors import InputError
-from symcore.grouping.naming import listed
 from symcore.grouping.text_types.categories import Categories, outlines
 from symcore.grouping.text_types.learners import FOLDS, Learner
 from symcore.grouping.text_types.procedure import Procedure

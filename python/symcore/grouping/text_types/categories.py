@@ -8,8 +8,8 @@ from typing import TypeAlias, get_args
 import numpy as np
 
 from symcore import _core
+from symcore.columns import listed
 from symcore.errors import InputError
-from symcore.grouping.naming import listed
 from symcore.grouping.text_types.outline import Block, Kind, plain_outline
 
 Document: TypeAlias = str | Sequence[Block]
@@ -38,7 +38,7 @@ def outlines(categories: Categories, window: bool) -> tuple[Outlines, list[str]]
     notes = [f"Left out, having no words: {listed(empty)}."] if empty else []
     if window and len(kept) > 1:
         inside = dict(zip(kept, in_window(list(map(len, kept.values()))), strict=True))
-        if outside := [f"{name} ({len(kept[name]):,})" for name in kept if not inside[name]]:
+        if outside := [name for name in kept if not inside[name]]:
             notes.append(f"Left out, having too many or too few documents for the window: {listed(outside)}.")
         if sum(inside.values()) < 2:
             raise InputError(f"the window of sizes keeps {sum(inside.values())} of the categories; leave out --window")

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from symcore.grouping.naming import listed
+from symcore.columns import listed
 from symcore.grouping.text_types import TextTypes
 from symcore.report import palette
 from symcore.report.blocks import Block, Heading, Paragraph, Table
