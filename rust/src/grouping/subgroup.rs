@@ -1,1 +1,0 @@
-//! The loops of `symcore subgroup`.

@@ -1,0 +1,119 @@
+//! A matrix with a column for each language, stored so that a loop down the rows handles eight languages at once.
+
+use std::ops::{Index, IndexMut};
+
+pub const LANES: usize = 8;
+pub type Lanes<T> = [T; LANES];
+/// Eight languages against eight others, which fits in the vector registers.
+pub type Tile<T> = [Lanes<T>; LANES];
+
+/// `value(lane)` for each lane, in a form that compiles to vector instructions.
+#[inline(always)]
+pub fn lanes<T: Copy + Default>(mut value: impl FnMut(usize) -> T) -> Lanes<T> {
+    let mut values = [T::default(); LANES];
+    for (lane, slot) in values.iter_mut().enumerate() {
+        *slot = value(lane);
+    }
+    values
+}
+
+/// Replaces each cell by `value(row, lane, cell)`. The rows are spelled out so that lanes, not rows, become vectors.
+#[inline(always)]
+pub fn update<T: Copy + Default>(tile: &mut Tile<T>, value: impl Fn(usize, usize, T) -> T) {
+    macro_rules! rows {
+        ($($row:literal)*) => { [$(lanes(#[inline(always)] |lane| value($row, lane, tile[$row][lane]))),*] };
+    }
+    *tile = rows!(0 1 2 3 4 5 6 7);
+}
+
+/// Keeps the compiler from vectorising across the turns of a loop whose body is vectors already, which takes gathers.
+#[inline(always)]
+pub fn turn_by_turn() {
+    std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+}
+
+/// Rows and columns are padded to whole tiles.
+#[derive(Clone)]
+pub struct Grid<T> {
+    rows: usize,
+    columns: usize,
+    cells: Vec<T>,
+    /// Where the first cache line starts in `cells`, so that no vector straddles two.
+    start: usize,
+}
+
+impl<T: Copy + Default> Grid<T> {
+    pub fn new(rows: usize, columns: usize) -> Self {
+        let rows = rows.next_multiple_of(LANES);
+        let cells = vec![T::default(); rows * columns.next_multiple_of(LANES) + LANES];
+        let start = cells.as_ptr().align_offset(size_of::<Lanes<T>>()).min(LANES);
+        Self { rows, columns, cells, start }
+    }
+
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    pub fn strips(&self) -> usize {
+        self.columns.div_ceil(LANES)
+    }
+
+    /// Every row of the columns from `strip * LANES` on.
+    #[inline(always)]
+    pub fn strip(&self, strip: usize) -> &[Lanes<T>] {
+        self.cells[self.start + strip * self.rows * LANES..][..self.rows * LANES].as_chunks().0
+    }
+
+    #[inline(always)]
+    pub fn strip_mut(&mut self, strip: usize) -> &mut [Lanes<T>] {
+        self.cells[self.start + strip * self.rows * LANES..][..self.rows * LANES].as_chunks_mut().0
+    }
+
+    /// The languages of the strip `down` as rows, against those of the strip `across`.
+    #[inline(always)]
+    pub fn tile(&self, down: usize, across: usize) -> &Tile<T> {
+        &self.strip(across).as_chunks().0[down]
+    }
+
+    #[inline(always)]
+    pub fn tile_mut(&mut self, down: usize, across: usize) -> &mut Tile<T> {
+        &mut self.strip_mut(across).as_chunks_mut().0[down]
+    }
+
+    /// Calls `each(down, across, tile)` for the tiles of a square grid that hold the diagonal and what is below it.
+    #[inline(always)]
+    pub fn update_lower(&mut self, mut each: impl FnMut(usize, usize, &mut Tile<T>)) {
+        for across in 0..self.strips() {
+            for (down, tile) in self.strip_mut(across).as_chunks_mut().0.iter_mut().enumerate().skip(across) {
+                turn_by_turn();
+                each(down, across, tile);
+            }
+        }
+    }
+
+    /// A cell of a symmetric grid of which only the lower half is filled.
+    pub fn pair(&self, first: usize, second: usize) -> T {
+        self[(first.max(second), first.min(second))]
+    }
+}
+
+impl<T> Index<(usize, usize)> for Grid<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, (row, column): (usize, usize)) -> &T {
+        &self.cells[self.start + (column / LANES * self.rows + row) * LANES + column % LANES]
+    }
+}
+
+impl<T> IndexMut<(usize, usize)> for Grid<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut T {
+        &mut self.cells[self.start + (column / LANES * self.rows + row) * LANES + column % LANES]
+    }
+}
+
+/// Every pair of languages once, the higher number first.
+pub fn pairs(languages: usize) -> impl Iterator<Item = (usize, usize)> {
+    (1..languages).flat_map(|first| (0..first).map(move |second| (first, second)))
+}

@@ -1,0 +1,305 @@
+//! The estimators. Every square grid here has only its lower half filled.
+
+use super::bits::Span;
+use super::grid::{Grid, LANES, Lanes, Tile, lanes, pairs, turn_by_turn, update};
+use super::ln::ln;
+use super::margin::Margin;
+use super::table::Sample;
+use crate::random::Stream;
+use crate::simd::vectorised;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Estimator {
+    Slr,
+    Mean,
+    Sum,
+    Pooled,
+    Margin,
+}
+
+/// The estimates of one sample, in memory that the next sample can use again.
+pub struct Levels {
+    /// Not finite where a pair shares nothing.
+    pub values: Grid<f64>,
+    /// The roots that a pair shares among those that the estimator uses; on the diagonal, a language's residues.
+    pub shared: Grid<f64>,
+    /// For `Mean` and `Sum`, the slices in which a pair shares something.
+    pub slices_used: Grid<f64>,
+    /// Each language's residues among the complete roots.
+    residues: Vec<Lanes<f64>>,
+    /// A row for each of the sample's slices with a frequency of two or more: each language's residues in it.
+    slice_residues: Grid<f64>,
+    slices: Vec<Span>,
+    slice_shares: Vec<f64>,
+}
+
+impl Levels {
+    pub fn new(languages: usize) -> Self {
+        let square = || Grid::new(languages, languages);
+        let (residues, slices, slice_shares) = Default::default();
+        Self {
+            values: square(),
+            shared: square(),
+            slices_used: square(),
+            residues,
+            slice_residues: square(),
+            slices,
+            slice_shares,
+        }
+    }
+
+    /// Returns false if the weights of `Margin` did not settle; the levels are then those of its last round.
+    pub fn estimate(&mut self, sample: &Sample, estimator: Estimator) -> bool {
+        self.count_complete(sample);
+        match estimator {
+            Estimator::Slr => self.switch_to_slr(sample),
+            Estimator::Mean | Estimator::Sum => self.slice_by_slice(sample, estimator == Estimator::Mean),
+            Estimator::Pooled => self.pooled(sample),
+            Estimator::Margin => return self.margin(sample),
+        }
+        true
+    }
+
+    fn count_complete(&mut self, sample: &Sample) {
+        let (languages, present) = (sample.languages(), &sample.present);
+        let (shareable, all) = (Span::new(sample.slices(2..languages + 1)), Span::new(sample.slices(1..languages + 1)));
+        vectorised(
+            #[inline(always)]
+            || {
+                self.shared.update_lower(
+                    #[inline(always)]
+                    |down, across, out| {
+                        *out = shareable.common(present.strip(down), present.strip(across));
+                    },
+                );
+                self.residues.clear();
+                for strip in 0..present.strips() {
+                    self.residues.push(all.count(present.strip(strip)));
+                }
+            },
+        );
+        for (language, &residues) in self.residues.as_flattened()[..languages].iter().enumerate() {
+            self.shared[(language, language)] = residues;
+        }
+    }
+
+    /// After a sliced estimate of the same sample: k_i·k_j / a_ij over all roots that are known in both languages.
+    pub fn switch_to_slr(&mut self, sample: &Sample) {
+        let (Sample { present, known, .. }, incomplete) = (sample, Span::new(sample.incomplete()));
+        vectorised(
+            #[inline(always)]
+            || {
+                self.values.update_lower(
+                    #[inline(always)]
+                    |down, across, out| {
+                        let (own, others, shared) =
+                            (self.residues[down], self.residues[across], self.shared.tile_mut(down, across));
+                        let more = incomplete.common(present.strip(down), present.strip(across));
+                        update(
+                            shared,
+                            #[inline(always)]
+                            |row, l, shared| shared + more[row][l],
+                        );
+                        let more = incomplete.common(present.strip(down), known.strip(across));
+                        update(
+                            out,
+                            #[inline(always)]
+                            |row, l, _| own[row] + more[row][l],
+                        );
+                        let more = incomplete.common(known.strip(down), present.strip(across));
+                        update(
+                            out,
+                            #[inline(always)]
+                            |row, l, own| own * (others[l] + more[row][l]) / shared[row][l],
+                        );
+                    },
+                );
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn cut_slices(&mut self, sample: &Sample) {
+        self.slices.clear();
+        self.slice_shares.clear();
+        let total = sample.slices(2..sample.languages() + 1).len() as f64;
+        for frequency in 2..=sample.languages() {
+            let roots = sample.slices(frequency..frequency + 1);
+            if !roots.is_empty() {
+                self.slice_shares.push(total / roots.len() as f64);
+                let span = Span::new(roots);
+                for strip in 0..sample.present.strips() {
+                    self.slice_residues.strip_mut(strip)[self.slices.len()] = span.count(sample.present.strip(strip));
+                }
+                self.slices.push(span);
+            }
+        }
+    }
+
+    fn slice_by_slice(&mut self, sample: &Sample, averaged: bool) {
+        vectorised(
+            #[inline(always)]
+            || {
+                self.cut_slices(sample);
+                self.values.update_lower(
+                    #[inline(always)]
+                    |down, across, sums| {
+                        let (own, others) = (self.slice_residues.strip(down), self.slice_residues.strip(across));
+                        let used = self.slices_used.tile_mut(down, across);
+                        (*sums, *used) = Default::default();
+                        for ((span, &own), &others) in self.slices.iter().zip(own).zip(others) {
+                            let shared = span.common(sample.present.strip(down), sample.present.strip(across));
+                            update(
+                                sums,
+                                #[inline(always)]
+                                |row, l, sum| {
+                                    let level = own[row] * others[l] / shared[row][l];
+                                    sum + if shared[row][l] > 0.0 { level } else { 0.0 }
+                                },
+                            );
+                            update(
+                                used,
+                                #[inline(always)]
+                                |row, l, used| used + if shared[row][l] > 0.0 { 1.0 } else { 0.0 },
+                            );
+                        }
+                        let most = if averaged { f64::INFINITY } else { 1.0 };
+                        update(
+                            sums,
+                            #[inline(always)]
+                            |row, l, sum| sum / used[row][l].min(most),
+                        );
+                    },
+                );
+            },
+        );
+    }
+
+    fn pooled(&mut self, sample: &Sample) {
+        vectorised(
+            #[inline(always)]
+            || {
+                self.cut_slices(sample);
+                self.values.update_lower(
+                    #[inline(always)]
+                    |down, across, out| {
+                        let (own, others) = (self.slice_residues.strip(down), self.slice_residues.strip(across));
+                        let mut sums = Tile::<f64>::default();
+                        for ((share, own), others) in self.slice_shares.iter().zip(own).zip(others) {
+                            turn_by_turn();
+                            let weighted = lanes(
+                                #[inline(always)]
+                                |l| share * others[l],
+                            );
+                            update(
+                                &mut sums,
+                                #[inline(always)]
+                                |row, l, sum| sum + own[row] * weighted[l],
+                            );
+                        }
+                        let shared = self.shared.tile(down, across);
+                        update(
+                            out,
+                            #[inline(always)]
+                            |row, l, _| sums[row][l] / shared[row][l],
+                        );
+                    },
+                );
+            },
+        );
+    }
+
+    fn margin(&mut self, sample: &Sample) -> bool {
+        let languages = sample.languages();
+        let mut sizes: Vec<f64> = (0..=languages).map(|f| sample.slices(f..f + 1).len() as f64).collect();
+        let universal = std::mem::take(&mut sizes[languages]);
+        let residues: Vec<f64> = self.residues.as_flattened()[..languages].iter().map(|all| all - universal).collect();
+        vectorised(
+            #[inline(always)]
+            || {
+                let (fit, settled) = Margin::fit(&sizes, &residues);
+                fit.expect(&mut self.values);
+                self.values.update_lower(
+                    #[inline(always)]
+                    |down, across, out| {
+                        let shared = self.shared.tile(down, across);
+                        update(
+                            out,
+                            #[inline(always)]
+                            |row, l, expected| (universal + expected) / shared[row][l],
+                        );
+                    },
+                );
+                settled
+            },
+        )
+    }
+
+    /// Gives the pairs that share nothing the highest level of the others, and says whether there were any.
+    pub fn close_gaps(&mut self) -> bool {
+        let (languages, values) = (self.values.columns(), &mut self.values);
+        let has_gaps = vectorised(
+            #[inline(always)]
+            || {
+                let mut sums = [0.0; LANES];
+                for strip in 0..values.strips() {
+                    for (below, levels) in values.strip(strip)[strip * LANES..languages].iter().enumerate() {
+                        turn_by_turn();
+                        let levels = *levels;
+                        sums = lanes(
+                            #[inline(always)]
+                            |l| sums[l] + if l < below { levels[l] } else { 0.0 },
+                        );
+                    }
+                }
+                !sums.iter().sum::<f64>().is_finite()
+            },
+        );
+        if has_gaps {
+            let defined = pairs(languages).map(|pair| values[pair]).filter(|level| level.is_finite());
+            let highest = defined.reduce(f64::max).unwrap_or(1.0);
+            for pair in pairs(languages) {
+                values[pair] = if values[pair].is_finite() { values[pair] } else { highest };
+            }
+        }
+        has_gaps
+    }
+
+    /// Moves the levels by little more than rounding does. A tie that always went one way would pass for support.
+    pub fn break_ties(&mut self, stream: &mut Stream) {
+        const NUDGE: f64 = 1e-10;
+        let luck: Vec<_> = (0..self.values.strips()).map(|_| lanes(|_| stream.uniform())).collect();
+        vectorised(
+            #[inline(always)]
+            || {
+                self.values.update_lower(
+                    #[inline(always)]
+                    |down, across, out| {
+                        let (own, others) = (luck[down], luck[across]);
+                        update(
+                            out,
+                            #[inline(always)]
+                            |row, l, level| level * (1.0 + NUDGE * others[l] * own[row]),
+                        );
+                    },
+                );
+            },
+        );
+    }
+
+    pub fn take_logarithms(&mut self) {
+        vectorised(
+            #[inline(always)]
+            || {
+                self.values.update_lower(
+                    #[inline(always)]
+                    |_, _, out| {
+                        for level in out.as_flattened_mut() {
+                            *level = ln(*level);
+                        }
+                    },
+                );
+            },
+        );
+    }
+}
