@@ -1,0 +1,218 @@
+"""From a table of roots to levels, trees and their support."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from symcore import _core, checks, progress
+from symcore.cognates import PRESENT, UNKNOWN, Cognates
+from symcore.columns import listed
+from symcore.errors import InputError
+from symcore.grouping.linkage import linkage
+from symcore.grouping.subgroup import selection
+from symcore.grouping.subgroup.result import Estimator, SubgroupResult
+from symcore.grouping.subgroup.trees import LanguageTree
+
+# Rounding must not break a tie between a table and a twin.
+_TIE = 1e-9
+
+
+def subgroup(
+    table: Cognates | Any,
+    *,
+    estimator: Estimator = "pooled",
+    only: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    resamples: int = 500,
+    permutations: int = 199,
+    rng: checks.Rng = 0,
+    threads: int | None = None,
+) -> SubgroupResult:
+    """Group languages by Holm's separation levels: the number of roots that were alive when two of them parted.
+
+    The model assumes that roots are inherited and lost independently, with no loans and no innovations.
+
+    Args:
+        table: What `read_cognates` returns, or a Polars or pandas frame that holds a 0/1 table or a word list.
+        estimator: `slr` uses all roots at once. The others slice them by how many languages have each: `mean` is
+            Holm's and `sum` its sum; `pooled` and the experimental `margin` are symcore's own, and skip no slice.
+        only: Use just these languages, however little is known of them.
+        exclude: Leave these languages out.
+        resamples: Bootstrap resamples of the roots, for the support of groups; 0 for none.
+        permutations: Shuffled tables that keep each root's frequency and each language's residues.
+        rng: The seed, or a NumPy generator to draw it from.
+        threads: Threads to use; the numbers do not depend on it.
+    """
+    checks.choice("estimator", estimator, Estimator)
+    resamples = checks.whole("resamples", resamples, 0, _core.subgroup.MAX_REPLICATES)
+    permutations = checks.whole("permutations", permutations, 1, _core.subgroup.MAX_REPLICATES)
+    seed, threads, sliced = checks.seed(rng), checks.threads(threads), estimator != "slr"
+    table = selection.selected(table if isinstance(table, Cognates) else Cognates.from_table(table), only, exclude)
+    if left_out := (selection.too_little_known(table) if sliced and only is None else ()):
+        table = selection.selected(table, None, left_out)
+    names, complete = table.languages, selection.complete(table)
+
+    core = _core.subgroup.Table(table.cells)
+    slr, shared_anywhere, *_ = core.levels("slr")
+    _refuse_strangers(table, shared_anywhere, None)
+    levels, shared, slices_used, settled, (spread, correlation) = core.levels(estimator)
+    _refuse_strangers(table, shared, len(complete))
+    if not settled:
+        raise InputError(
+            "the weights of 'margin' do not settle, as when a language has every root that another has; "
+            "use --estimator pooled"
+        )
+    slices = _slices(complete)
+    skipped = (
+        len(slices.filter(pl.col("frequency") > 1)) - slices_used
+        if estimator in ("mean", "sum")
+        else np.zeros_like(levels)
+    )
+    pairs = _pairs(names, shared, levels, slr, skipped)
+
+    merges = linkage(levels, "average")[:, :2].astype(np.int64).tolist()
+    joins = _core.subgroup.neighbour_joining(np.log(slr))
+    with progress.stage(0, resamples, resamples + permutations):
+        *counts, with_gaps = core.support(estimator, merges, joins, not sliced, resamples, seed, threads)
+    support, nj_support = (
+        (np.asarray(count) / resamples).tolist() if resamples else [None] * len(merges) for count in counts
+    )
+    tree, nj_tree = (
+        LanguageTree.of(merges, support, rooted=not sliced),
+        LanguageTree.of(joins, nj_support, rooted=False),
+    )
+    with progress.stage(resamples, permutations, resamples + permutations):
+        twins = (_core.subgroup.Table(complete) if sliced else core).twins(estimator, permutations, seed, threads)
+    spreads, correlations = twins[:, 0], twins[~np.isnan(twins[:, 1]), 1]
+
+    notes = [*_cautions(table, estimator, pairs, left_out, len(complete))]
+    if with_gaps:
+        notes.append(
+            f"In {with_gaps:,} of {resamples:,} resamples some pair shared no root; it then took the highest level of "
+            "the other pairs."
+        )
+    if np.isnan(correlation) or not len(correlations):
+        notes.append("A correlation is undefined where all pairs have the same level or the same residues.")
+    return SubgroupResult(
+        estimator=estimator,
+        languages=names,
+        left_out=left_out,
+        roots=len(table.cells),
+        roots_used=len(complete if sliced else table.cells),
+        skipped_slices=int(pairs["skipped_slices"].sum()),
+        residues=np.diag(shared).astype(np.int64),
+        shared=shared.astype(np.int64),
+        levels=np.ma.MaskedArray(np.where(diagonal := np.eye(len(names), dtype=bool), 0.0, levels), diagonal),
+        rooted=tree.rooted,
+        newick=tree.newick(names),
+        nj_newick=nj_tree.newick(names),
+        groups=_groups(names, tree, nj_tree, levels),
+        spread=spread,
+        shuffled_spread=float(spreads.mean()),
+        p_value=float(1 + (spreads >= spread * (1 - _TIE)).sum()) / (1 + permutations),
+        residue_correlation=None if np.isnan(correlation) else correlation,
+        shuffled_residue_correlation=float(correlations.mean()) if len(correlations) else None,
+        slices=slices,
+        pairs=pairs,
+        tree=tree,
+        nj_tree=nj_tree,
+        conventions={"estimator": estimator, "resamples": resamples, "permutations": permutations},
+        seed=seed,
+        notes=tuple(notes),
+    )
+
+
+def _refuse_strangers(table: Cognates, shared: NDArray[np.float64], complete: int | None) -> None:
+    """Refuse a pair that shares no root, among all roots or among the `complete` ones."""
+    strangers = np.argwhere(np.triu(shared == 0, 1))
+    if not len(strangers):
+        return
+    first, second = (table.languages[index] for index in strangers[0])
+    more = f" (nor do {len(strangers) - 1:,} other pairs)" if len(strangers) > 1 else ""
+    if complete is None:
+        culprit = table.languages[np.bincount(strangers.ravel()).argmax()]
+        among, fix = "", f"leave out {repr(culprit) if more else 'one of them'} with --exclude"
+    else:
+        culprit = table.languages[(table.cells == UNKNOWN).sum(axis=0).argmax()]
+        among = f" among the {complete:,} that are known in every language"
+        fix = f"use --estimator slr, or --exclude the least known languages, such as {culprit!r}"
+    raise InputError(
+        f"{first!r} and {second!r} share no root{among}{more}, so their separation level is undefined and there is no "
+        f"tree; {fix}"
+    )
+
+
+def _slices(complete: NDArray[np.int8]) -> pl.DataFrame:
+    frequencies = (complete == PRESENT).sum(axis=1)
+    found, sizes = np.unique(frequencies, return_counts=True)
+    residues = np.array([complete[frequencies == frequency].sum(axis=0) for frequency in found], np.int64)
+    return pl.DataFrame({"frequency": found, "roots": sizes, "residues": pl.Series(residues).arr.to_list()})
+
+
+def _pairs(
+    names: tuple[str, ...],
+    shared: NDArray[np.float64],
+    levels: NDArray[np.float64],
+    slr: NDArray[np.float64],
+    skipped: NDArray[np.float64],
+) -> pl.DataFrame:
+    first, second = np.triu_indices(len(names), 1)
+    counts = shared.astype(np.int64)
+    return pl.DataFrame(
+        {
+            "first": pl.Series(names).gather(first),
+            "second": pl.Series(names).gather(second),
+            "first_residues": counts[first, first],
+            "second_residues": counts[second, second],
+            "shared": counts[first, second],
+            "level": levels[first, second],
+            "slr": slr[first, second],
+            "skipped_slices": skipped[first, second].astype(np.int64),
+        }
+    )
+
+
+def _groups(names: tuple[str, ...], front: LanguageTree, nj: LanguageTree, levels: NDArray[np.float64]) -> pl.DataFrame:
+    rows = []
+    for title, tree, other in ("broad front", front, nj), ("neighbour joining", nj, front):
+        others = {split for _, split in other.splits()}
+        for node, split in tree.splits():
+            first, second = (tree.members[branch] for branch in tree.children[node])
+            level = float(levels.take(first, 0).take(second, 1).sum()) / (len(first) * len(second))
+            # Every tree parts one language from the rest.
+            in_both = split in others or len(split) in (1, len(names) - 1)
+            rows.append((title, [names[leaf] for leaf in tree.members[node]], tree.support[node], level, in_both))
+    schema = {"tree": str, "languages": list[str], "support": float, "level": float, "in_both": bool}
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def _cautions(
+    table: Cognates, estimator: Estimator, pairs: pl.DataFrame, left_out: tuple[str, ...], complete: int
+) -> Iterator[str]:
+    if skipping := (pairs["skipped_slices"] > 0).sum():
+        yield (
+            f"'{estimator}' skips the slices in which a pair shares nothing, here for {skipping:,} of {len(pairs):,} "
+            "pairs. That makes distant languages look close, so the tree can mislead; 'pooled' skips nothing."
+        )
+    if left_out:
+        yield (
+            f"Under {selection.FEWEST_COMPLETE:.0%} of the roots were known in every language, as slices need, so the "
+            f"least known languages are left out: {listed(left_out)}. The estimator 'slr' keeps them."
+        )
+    if estimator != "slr" and complete < len(table.cells):
+        yield (
+            f"The slices hold the {complete:,} of {len(table.cells):,} roots that are known in every language. "
+            "Neighbour joining uses, for each pair, all roots that are known in both."
+        )
+    if estimator == "slr":
+        first, second, level = pairs["first_residues"], pairs["second_residues"], pairs["level"]
+        if thin := ((first + second < 0.9 * level) | (first < 0.2 * level) | (second < 0.2 * level)).sum():
+            yield (
+                f"The levels of {thin:,} of {len(pairs):,} pairs are unsteady by Holm's rule: their residues sum to "
+                "under 90% of the level, or one is under 20% of it."
+            )
+    if estimator != "slr" and len(table.languages) < 4:
+        yield "An unrooted tree of fewer than four languages has no groups."

@@ -1,0 +1,52 @@
+"""Which languages and roots a run uses."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symcore.cognates import PRESENT, UNKNOWN, Cognates
+from symcore.columns import find_name
+from symcore.errors import InputError
+
+# With a smaller share of complete roots, slices say more about the gaps than about the languages.
+FEWEST_COMPLETE = 0.2
+
+
+def selected(table: Cognates, only: Iterable[str] | None, exclude: Iterable[str] | None) -> Cognates:
+    """The chosen languages, and the roots that one of them has."""
+
+    def named(names: Iterable[str]) -> set[str]:
+        return {find_name(table.languages, name, "language") for name in ([names] if isinstance(names, str) else names)}
+
+    wanted = (set(table.languages) if only is None else named(only)) - named(() if exclude is None else exclude)
+    if len(wanted) < 2:
+        raise InputError(f"a tree needs at least two languages, and there {'is one' if wanted else 'are none'}")
+    cells = table.cells[:, [language in wanted for language in table.languages]]
+    languages, present = tuple(name for name in table.languages if name in wanted), cells == PRESENT
+    if not (has_roots := present.any(axis=0)).all():
+        raise InputError(f"{languages[has_roots.argmin()]!r} has no roots; leave it out with --exclude")
+    return Cognates(languages, cells[present.any(axis=1)], table.origin)
+
+
+def complete(table: Cognates) -> NDArray[np.int8]:
+    """The roots that are known in every language."""
+    cells: NDArray[np.int8] = table.cells[(table.cells != UNKNOWN).all(axis=1)]
+    return cells
+
+
+def too_little_known(table: Cognates) -> tuple[str, ...]:
+    """If hardly any root is complete, the least known languages whose removal leaves the most cells to slice.
+
+    At least half of the languages stay, and at least four.
+    """
+    unknown = table.cells == UNKNOWN
+    roots, languages = unknown.shape
+    if (~unknown.any(axis=1)).sum() >= FEWEST_COMPLETE * roots:
+        return ()
+    best_first = np.argsort(unknown.sum(axis=0), kind="stable")
+    incomplete = np.logical_or.accumulate(unknown[:, best_first], axis=1).sum(axis=0)
+    usable = (roots - incomplete) * np.arange(1, languages + 1)
+    fewest = min(languages, max(4, (languages + 1) // 2))
+    kept = languages - int(usable[fewest - 1 :][::-1].argmax())
+    return tuple(table.languages[index] for index in best_first[kept:][::-1])

@@ -1,0 +1,308 @@
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy.cluster.hierarchy import cophenet
+from scipy.spatial.distance import squareform
+
+from bench.reference import subgroup as oracle
+from bench.suites import subgroup_simulation as simulation
+from symcore import _core
+from symcore.cognates import Cognates
+from symcore.errors import InputError
+from symcore.grouping.linkage import linkage
+from symcore.grouping.subgroup import subgroup
+from symcore.grouping.subgroup.example import example
+from symcore.readers.cognates import read_cognates
+
+ESTIMATORS = "slr", "sum", "mean", "pooled", "margin"
+QUICK = {"resamples": 0, "permutations": 1}
+WORKED = {"ABCD": 2, "ABC": 2, "ABD": 1, "ACD": 1, "BCD": 1, "AB": 4, "CD": 3, "AC": 1, "A": 2, "D": 1}
+
+
+def table_of(patterns):
+    languages = sorted(set("".join(patterns)))
+    rows = [[language in pattern for language in languages] for pattern, n in patterns.items() for _ in range(n)]
+    return Cognates(languages, np.array(rows))
+
+
+def named(cells):
+    return Cognates([f"L{index}" for index in range(cells.shape[1])], cells)
+
+
+def evolved(languages, roots, unknown=0.0, seed=0):
+    rng = np.random.default_rng(seed)
+    cells, _ = simulation.evolve(rng, languages, roots, 0.7)
+    cells[rng.random(cells.shape) < unknown] = -1
+    return named(cells[(cells == 1).any(axis=1)])
+
+
+def splits(result, tree="broad front"):
+    """Each split by both of its sides, with its support."""
+    rows = result.groups.filter(tree=tree).select("languages", "support").rows()
+    return {frozenset(side): share for group, share in rows for side in (group, set(result.languages) - set(group))}
+
+
+def merges_of(core, estimator):
+    return linkage(core.levels(estimator)[0], "average")[:, :2].astype(int).tolist()
+
+
+@pytest.fixture(scope="module")
+def verbs(reference):
+    return read_cognates(reference / "liv/roots_by_branch.csv")
+
+
+@pytest.mark.parametrize(
+    ("estimator", "levels", "sisters"),
+    [
+        ("slr", [14.4444, 21.6667, 29.25, 20, 22.5, 12.8571], "AB"),
+        ("sum", [12.3333, 27.3333, 8, 7.3333, 8, 12], "AD"),
+        ("mean", [4.1111, 9.1111, 4, 3.6667, 4, 4], "AD"),
+        ("pooled", [12.8333, 19.25, 23.5313, 21.6, 22.125, 12.6429], "AB"),
+        ("margin", [0.7695, 1.1542, 1.5586, 1.0619, 1.2007, 0.6861], "AB"),
+    ],
+)
+def test_worked_example(estimator, levels, sisters):
+    result = subgroup(table_of(WORKED), estimator=estimator, **QUICK)
+    assert result.residues.tolist() == [13, 10, 10, 9]
+    assert result.pairs["level"].to_list() == pytest.approx(levels, abs=5.1e-5)
+    assert result.levels[np.triu_indices(4, 1)].tolist() == result.pairs["level"].to_list()
+    assert result.rooted == (estimator == "slr")
+    assert result.skipped_slices == (3 if estimator in ("sum", "mean") else 0)
+    assert frozenset(sisters) in splits(result)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "level", "correlation"),
+    [("slr", 605.1486, 0.692), ("sum", 521.7066, 0.331), ("pooled", 615.8639, 0.012), ("margin", 0.5692, None)],
+)
+def test_verb_table_values(verbs, estimator, level, correlation):
+    result = subgroup(verbs, estimator=estimator, **QUICK)
+    pair = result.pairs.filter(first="Indic", second="Iranian").row(0, named=True)
+    assert (result.roots, pair["first_residues"], pair["second_residues"], pair["shared"]) == (1179, 506, 354, 296)
+    assert pair["level"] == pytest.approx(level, abs=5e-5)
+    assert correlation is None or result.residue_correlation == pytest.approx(correlation, abs=5e-4)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_every_estimator_finds_indo_iranian_and_balto_slavic(verbs, estimator):
+    result = subgroup(verbs, estimator=estimator, **QUICK)
+    for tree in "broad front", "neighbour joining":
+        assert {frozenset({"Indic", "Iranian"}), frozenset({"Baltic", "Slavic"})} <= set(splits(result, tree))
+
+
+def test_pooled_tree_of_the_verbs(verbs):
+    assert subgroup(verbs, **QUICK).newick == (
+        "(((Anatolian,Tocharian),(Indic,Iranian)),(((Greek,Armenian),Albanian),(Italic,Celtic)),"
+        "((Baltic,Slavic),Germanic));"
+    )
+
+
+def test_margin_puts_anatolian_first_weakly_and_only_through_single_branch_roots(verbs):
+    core, anatolian = _core.subgroup.Table(verbs.cells), verbs.languages.index("Anatolian")
+    merges = merges_of(core, "margin")
+    assert anatolian in merges[-1]
+    counts, _, _ = core.support("margin", merges, merges, True, 2000, 0, 1)
+    # The reference value is from 500 resamples.
+    assert counts[-2] / 2000 == pytest.approx(0.49, abs=5 * np.sqrt(0.25 / 500 + 0.25 / 2000))
+    assert anatolian not in merges_of(_core.subgroup.Table(verbs.cells[verbs.cells.sum(axis=1) > 1]), "margin")[-1]
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize(
+    ("languages", "roots", "unknown"), [(5, 64, 0), (8, 700, 0.05), (17, 513, 0.01), (70, 900, 0.002)]
+)
+def test_levels_agree_with_numpy(estimator, languages, roots, unknown):
+    table = evolved(languages, roots, unknown)
+    levels = subgroup(table, estimator=estimator, **QUICK).levels
+    upper = np.triu_indices(languages, 1)
+    np.testing.assert_allclose(levels.data[upper], oracle.levels(table.cells, estimator)[upper], rtol=1e-8)
+    assert (levels == levels.T).all()
+
+
+def test_unknown_is_not_absent():
+    table = evolved(6, 400, unknown=0.1)
+    result = subgroup(table, estimator="slr", **QUICK)
+    for i, j in combinations(range(6), 2):
+        first, second = table.cells[(table.cells[:, [i, j]] >= 0).all(axis=1)][:, [i, j]].T.astype(int)
+        assert result.levels[i, j] == pytest.approx(first.sum() * second.sum() / (first @ second))
+    complete = named(table.cells[(table.cells >= 0).all(axis=1)])
+    assert (subgroup(table, **QUICK).levels == subgroup(complete, **QUICK).levels).all()
+
+
+def test_margin_is_one_when_patterns_follow_weights_exactly():
+    weights = np.array([1, 2, 3, 1, 2])
+    patterns = np.array(list(product([0, 1], repeat=5)))
+    cells = np.repeat(patterns, (weights**patterns).prod(axis=1), axis=0)
+    assert subgroup(named(cells), estimator="margin", **QUICK).pairs["level"].to_list() == pytest.approx([1] * 10)
+
+
+@pytest.mark.parametrize("leaves", [2, 3, 4, 8, 9, 33, 70])
+def test_neighbour_joining_recovers_an_additive_tree(leaves):
+    rng = np.random.default_rng(leaves)
+    true = linkage(rng.random((leaves, leaves)), "complete")
+    tips = rng.random(leaves) * 3
+    merges = _core.subgroup.neighbour_joining(squareform(cophenet(true)) + tips + tips[:, None])
+    expected = true[:, :2].astype(int).tolist()
+    inner = {g for g in oracle.groups(expected) if 1 < g.bit_count() < leaves - 1}
+    assert inner == {g for g in oracle.groups(merges) if 1 < g.bit_count() < leaves - 1}
+    assert sorted(np.ravel(merges)) == list(range(2 * leaves - 2))
+
+
+@pytest.mark.parametrize("estimator", ["slr", "mean", "pooled"])
+def test_support_agrees_with_a_numpy_bootstrap(estimator):
+    table, resamples = evolved(19, 1200, unknown=0.01), 500
+    result = subgroup(table, estimator=estimator, resamples=4 * resamples, permutations=1)
+    counts = oracle.bootstrap(table.cells, estimator, resamples, np.random.default_rng(0))
+    for tree, expected in zip((result.tree, result.nj_tree), counts, strict=True):
+        for node, share in tree.support.items():
+            group = sum(1 << leaf for leaf in tree.members[node])
+            other = expected[group if tree.rooted else min(group, group ^ (2**19 - 1))] / resamples
+            # The added count keeps the margin honest where a share is near 0 or 1.
+            assert abs(share - other) <= 5 * np.sqrt(1.25 * (share * (1 - share) + 1 / resamples) / resamples)
+
+
+def test_a_tie_does_not_pass_for_support():
+    cells = evolved(5, 800).cells
+    result = subgroup(named(cells[:, [0, 0, 0, 1, 2, 3, 4]]), resamples=900, permutations=1)
+    for tree in "broad front", "neighbour joining":
+        twins = {group: share for group, share in splits(result, tree).items() if group < {"L0", "L1", "L2"}}
+        assert list(twins.values()) == pytest.approx([1 / 3], abs=5 * np.sqrt(2 / 9 / 900))
+
+
+def test_the_seed_decides_and_threads_do_not():
+    one, three, other = (subgroup(example(), rng=rng, threads=n).to_dict() for rng, n in [(1, 1), (1, 3), (2, 1)])
+    assert one == three
+    assert one["shuffled_spread"] != other["shuffled_spread"]
+
+
+def test_example_gives_its_true_tree_and_stands_out_from_its_twins():
+    result = subgroup(example())
+    true = "((('North A','North B'),'North C'),(('South A','South B'),'South C'),('Island A','Island B'));"
+    assert subgroup(example(), **QUICK).newick == true
+    assert result.groups["in_both"].all()
+    assert result.p_value == 1 / 200
+
+
+def test_p_value_is_uniform_without_a_tree_and_twins_show_the_bias():
+    rng = np.random.default_rng(0)
+    tables = [named(rng.random((150, 6)) < np.linspace(0.3, 0.8, 6)) for _ in range(100)]
+    p_values = [subgroup(table, resamples=0, permutations=19, rng=n).p_value for n, table in enumerate(tables)]
+    assert np.mean(p_values) == pytest.approx(0.525, abs=5 * np.sqrt(1 / 12 / 100))
+    star = subgroup(named(simulation.evolve(rng, 12, 3000, 0.7, star=True)[0]), estimator="slr", resamples=0)
+    assert min(star.residue_correlation, star.shuffled_residue_correlation) > 0.7
+
+
+def test_twins_agree_with_numpy():
+    cells = evolved(9, 600).cells
+    # The mean over many starting tables, since the twins of one run share theirs.
+    ours = [_core.subgroup.Table(cells).twins("pooled", 1, seed, 1)[0, 0] for seed in range(200)]
+    theirs = [oracle.pooled_twins(cells, 1, np.random.default_rng(seed))[0] for seed in range(60)]
+    assert np.mean(ours) == pytest.approx(np.mean(theirs), abs=5 * np.std(ours) * np.sqrt(1 / 200 + 1 / 60))
+
+
+@pytest.mark.parametrize("column", range(3))
+def test_simulation_table(column):
+    values = simulation.simulate(simulation.SHAPES[column], 100, np.random.default_rng(column))
+    for name, rows in simulation.EXPECTED.items():
+        for measure, expected in enumerate(rows):
+            assert not expected or simulation.deviation(values[name][measure], expected[column], measure, 100) < 5
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_two_languages_with_nothing_in_common(estimator):
+    table = table_of({"AB": 3, "BC": 3, "ABD": 2, "BCD": 2, "BD": 1, "A": 1, "D": 1})
+    with pytest.raises(InputError, match=r"'A' and 'C' share no root, so .* no tree; .*--exclude"):
+        subgroup(table, estimator=estimator)
+    assert subgroup(table, estimator="slr", exclude="c").languages == ("A", "B", "D")
+
+
+def test_a_pair_that_shares_only_incomplete_roots():
+    table = named(np.array([[1, 1, -1], [1, 0, 1], [0, 1, 1]]))
+    with pytest.raises(InputError, match=r"'L0' and 'L1' share no root among the 2 .*--estimator slr.*'L2'"):
+        subgroup(table)
+    assert "resamples some pair shared no root" in " ".join(subgroup(table, estimator="slr").notes)
+
+
+def test_fragments_are_left_out_of_the_slices_unless_asked_for():
+    cells = evolved(8, 4000).cells.copy()
+    cells[400:, 3] = -1
+    result = subgroup(named(cells), **QUICK)
+    assert result.left_out == ("L3",)
+    assert repr(result).startswith("Languages left out")
+    assert (result.levels == subgroup(named(np.delete(cells, 3, axis=1)), **QUICK).levels).all()
+    assert subgroup(named(cells), only=named(cells).languages, **QUICK).left_out == ()
+    assert subgroup(named(cells), estimator="slr", **QUICK).left_out == ()
+
+
+def test_holms_rule_for_unsteady_levels():
+    assert "3 of 3 pairs" in subgroup(table_of({"ABC": 2, "A": 5, "B": 5, "C": 5}), estimator="slr", **QUICK).notes[0]
+    assert "1 of 1 pairs" in subgroup(table_of({"AB": 2, "A": 20}), estimator="slr", **QUICK).notes[0]
+    assert not subgroup(table_of(WORKED), estimator="slr", exclude="D", **QUICK).notes
+
+
+def test_margin_that_cannot_settle():
+    with pytest.raises(InputError, match="do not settle"):
+        subgroup(table_of({"ABCD": 3, "ABC": 2, "AB": 2, "AC": 2, "AD": 2, "A": 1}), estimator="margin")
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize("patterns", [{"AB": 1}, {"AB": 3, "A": 1, "B": 2}, {"ABC": 2}, {"ABCDE": 1}])
+def test_degenerate_tables_give_no_nan(estimator, patterns):
+    result = subgroup(table_of(patterns), estimator=estimator, resamples=20, permutations=5)
+    assert (result.residue_correlation, result.p_value) == (None, 1)
+    assert "nan" not in f"{result.to_dict()} {result!r}".lower()
+
+
+def test_newick_quotes_names_and_has_three_branches_if_unrooted():
+    table = Cognates(["Old Irish", "K'iche'", "Serbo-Croatian", "a(b):c"], table_of(WORKED).cells)
+    assert subgroup(table, estimator="slr", **QUICK).newick == "(('Old Irish','K''iche'''),(Serbo-Croatian,'a(b):c'));"
+    result = subgroup(evolved(30, 2000), **QUICK)
+    for tree in result.tree, result.nj_tree:
+        sizes = [len(tree.members[branch]) for branch in tree.children[tree.top]]
+        assert (len(sizes), sum(sizes), len(tree.support)) == (3, 30, 27)
+        assert max(sizes) <= 15
+
+
+def test_frames_are_accepted():
+    table = table_of(WORKED)
+    columns = dict(zip(table.languages, table.cells.T, strict=True))
+    for frame in pl.DataFrame(columns), pd.DataFrame(columns).astype(bool), pd.DataFrame(columns).astype(float):
+        assert (subgroup(frame, **QUICK).levels == subgroup(table, **QUICK).levels).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"estimator": "chapman"}, "estimator must be one of"),
+        ({"resamples": -1}, "resamples must be"),
+        ({"permutations": 10**9}, "permutations must be"),
+        ({"exclude": ["E"]}, "there is no language 'E'"),
+        ({"only": ["A"]}, "at least two languages"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(InputError, match=message):
+        subgroup(table_of(WORKED), **options)
+
+
+def test_the_core_checks_its_arguments():
+    core, tree = _core.subgroup.Table(table_of(WORKED).cells), [[0, 1], [2, 3], [4, 5]]
+    calls = [
+        lambda: _core.subgroup.Table(np.zeros((3, 0), np.int8)),
+        lambda: _core.subgroup.Table(np.zeros((0, 3), np.int8)),
+        lambda: _core.subgroup.Table(np.full((3, 3), 2, np.int8)),
+        lambda: _core.subgroup.Table(np.broadcast_to(np.int8(1), (10**9, 10**9))),
+        lambda: core.levels("other"),
+        lambda: core.support("slr", tree[:2], tree, True, 1, 0, 1),
+        lambda: core.support("slr", tree, [[0, 1], [2, 5], [4, 5]], True, 1, 0, 1),
+        lambda: core.support("slr", tree, tree, True, 10**12, 0, 1),
+        lambda: core.twins("slr", 10**12, 0, 1),
+        lambda: _core.subgroup.neighbour_joining(np.zeros((2, 3))),
+        lambda: _core.subgroup.neighbour_joining(np.full((3, 3), np.nan)),
+    ]
+    for call in calls:
+        with pytest.raises(InputError):
+            call()
