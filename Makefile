@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+RUST := Cargo.toml Cargo.lock $(shell find rust -name '*.rs')
+
+.PHONY: run test lint bench wheel corpora clean
+
+run: .venv/built
+	$(BIN)/symcore panel --permutations 100000
+
+test: .venv/built .venv/group-test
+	cargo test --locked
+	$(BIN)/pytest -n auto -q
+
+lint: .venv/built .venv/group-lint .venv/group-test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	cargo fmt --check
+	PYO3_PYTHON=$(abspath $(BIN))/python cargo clippy --locked --features python --all-targets -- -D warnings
+
+# Name suites to run only those: make bench SUITES="order panel"
+bench: .venv/built .venv/group-bench
+	$(BIN)/python -m bench $(SUITES)
+
+# The wheel is built from the sdist, which proves that the sdist is whole.
+wheel: .venv/group-build
+	rm -rf dist
+	$(BIN)/python -m build
+
+corpora: .venv/built .venv/group-corpora
+	$(BIN)/python corpora/build.py
+
+clean:
+	rm -rf .venv target dist python/symcore/*.so
+
+.venv/created:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet "pip>=25.1"
+	touch $@
+
+.venv/built: .venv/created pyproject.toml $(RUST)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/group-%: .venv/created pyproject.toml
+	$(BIN)/pip install --quiet --group $*
+	touch $@

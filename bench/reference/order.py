@@ -1,0 +1,94 @@
+"""The plug-in entropy of pairs, and the four nulls, in NumPy."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symcore import Corpus
+
+Ints = NDArray[np.int64]
+
+
+def pair_entropy(corpus: Corpus) -> Callable[[Ints], float]:
+    """H(next | previous) of any arrangement of the corpus's signs."""
+    types, counts, lasts = corpus.types, corpus.counts, corpus.offsets[1:].astype(np.int64) - 1
+    crossings, spare, pairs = lasts[:-1], types * types, corpus.tokens - corpus.texts
+    whole = np.arange(max(counts.max(), corpus.texts) + 1.0)
+    c_log_c = whole * np.log2(np.maximum(whole, 1))
+    narrow = np.uint32 if spare < 2**32 else np.uint64
+
+    def measure(signs: Ints) -> float:
+        keys = signs[:-1] * types
+        keys += signs[1:]
+        keys[crossings] = spare
+        if spare <= 8 * len(signs):
+            cells = np.bincount(keys)
+        else:
+            ordered = keys.astype(narrow)
+            ordered.sort()
+            changes = np.ones(len(keys) + 1, bool)
+            np.not_equal(ordered[1:], ordered[:-1], out=changes[1:-1])
+            edges = np.flatnonzero(changes)
+            cells = edges[1:] - edges[:-1]
+        rows = counts - np.bincount(signs[lasts], minlength=types)
+        return float(c_log_c[rows].sum() - c_log_c[cells].sum() + c_log_c[len(crossings)]) / pairs
+
+    return measure
+
+
+def twins(corpus: Corpus, null: str = "corpus") -> Iterator[Ints]:
+    """Twins without end. Each may overwrite the one before."""
+    rng, signs = np.random.default_rng(0), corpus.signs.astype(np.int64)
+    if null == "corpus":
+        while True:
+            rng.shuffle(signs)
+            yield signs
+    if null == "pairs":
+        texts = [signs[start:stop].tolist() for start, stop in pairwise(corpus.offsets)]
+        while True:
+            yield np.array([sign for text in texts for sign in _trail(text, rng)])
+    groups = np.repeat(np.arange(corpus.texts), corpus.lengths)
+    if null == "position":
+        positions = np.arange(corpus.tokens) - corpus.offsets[groups]
+        groups = np.unique(corpus.lengths[groups] * corpus.tokens + positions, return_inverse=True)[1]
+    # One sort shuffles every group: the group in the top bits, the sign in the lowest, and random bits between.
+    sign_bits, group_shift = corpus.types.bit_length(), 63 - int(groups.max()).bit_length()
+    fixed, random_bits = groups << group_shift | signs, (1 << group_shift) - (1 << sign_bits)
+    back = np.argsort(np.argsort(groups, kind="stable"))
+    while True:
+        keys = rng.bit_generator.random_raw(len(signs)).view(np.int64) & random_bits | fixed
+        keys.sort()
+        keys &= (1 << sign_bits) - 1
+        yield keys if null == "within" else keys[back]
+
+
+def null_entropies(corpus: Corpus, count: int, null: str = "corpus") -> NDArray[np.float64]:
+    return np.fromiter(map(pair_entropy(corpus), islice(twins(corpus, null), count)), float, count)
+
+
+def _trail(text: list[int], rng: np.random.Generator) -> list[int]:
+    """Kandel's shuffle: walking backwards at random finds a uniform tree of last exits."""
+    exits: dict[int, list[int]] = {sign: [] for sign in text}
+    entries: dict[int, list[int]] = {sign: [] for sign in text}
+    for first, second in pairwise(text):
+        exits[first].append(second)
+        entries[second].append(first)
+    entries[text[0]].append(text[-1])
+    sign, last_exits = text[-1], {text[-1]: -1}
+    while len(last_exits) < len(exits):
+        for uniform in rng.random(len(text)).tolist():
+            earlier = entries[sign][int(uniform * len(entries[sign]))]
+            last_exits.setdefault(earlier, sign)
+            sign = earlier
+    for sign, targets in exits.items():
+        if sign != text[-1]:
+            targets.remove(last_exits[sign])
+        rng.shuffle(targets)
+        if sign != text[-1]:
+            targets.insert(0, last_exits[sign])
+    trail = text[:1]
+    for _ in text[1:]:
+        trail.append(exits[trail[-1]].pop())
+    return trail

@@ -1,0 +1,89 @@
+"""one twin of the main job, on one thread unless stated"""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import numpy as np
+
+import symcore
+from bench import peers
+from bench.harness import Contender, compare
+from bench.reference import order as reference
+from symcore import Corpus
+from symcore._core import engine
+
+FEW_TYPES = ("english-letters", "russian-letters", "dna")
+MANY_TYPES = ("english-words", "russian-words", "chess")
+PEERS = {"NumPy": peers.with_numpy, "SciPy": peers.with_scipy, "Numba": peers.with_numba, "pyinform": peers.with_pyinform}
+
+
+def run() -> None:
+    samples = {
+        f"{name} {size:,}": (symcore.corpora.load(name).stretch(size), name in FEW_TYPES)
+        for name in (*FEW_TYPES, *MANY_TYPES)
+        for size in (7000, 60_000)
+    }
+    for title, (corpus, few) in samples.items():
+        goals = {**dict.fromkeys(PEERS, 2.5), "NumPy": 20 if few else 12}
+        compare(title, _ours(corpus), _theirs(corpus, PEERS), goals=goals, rounds=5)
+
+    widest, *narrower = engine.instruction_sets()
+    for level in narrower:
+        engine.use_instruction_set(level)
+        for title, (corpus, few) in samples.items():
+            if not title.startswith("russian"):
+                _against_numpy(f"{title}, {level}", corpus, goal=6 if few else 4)
+    engine.use_instruction_set(widest)
+
+    for name in ("english-letters 7,000", "english-words 7,000"):
+        corpus = samples[name][0]
+        compare(f"{name}, two threads", _ours(corpus, threads=2), {"one": _ours(corpus)}, goals={"one": 1.8}, rounds=5)
+        for null, draws in (("within", 300), ("position", 300), ("pairs", 5)):
+            ours = partial(engine.plug_in_null, corpus.core, null, 1, (0, 0, 3000), 1)
+            theirs = Contender(partial(reference.null_entropies, corpus, draws, null), draws)
+            compare(f"{name}, {null} null", Contender(ours, 3000), {"NumPy": theirs}, goals={"NumPy": 5})
+
+    for name in ("hindi-letters", "inuktitut-syllables", "weather-codes", "go", "japanese-characters"):
+        corpus = symcore.corpora.load(name)
+        _against_numpy(f"{name} {corpus.tokens:,}", corpus)
+    _against_numpy("600 letters in texts of 10", _zipf(600, 25, 10))
+    _against_numpy("600 words in texts of 10", _zipf(600, 300, 10))
+    _against_numpy("3,500 texts of two letters", _zipf(7000, 30, 2))
+    _against_numpy("3,500 texts of two words", _zipf(7000, 2000, 2))
+    _against_numpy("1 million words", _zipf(10**6, 50_000, 20))
+    _against_numpy("10 million words", _zipf(10**7, 300_000, 20))
+    _against_numpy("10 million letters", _zipf(10**7, 30, 100))
+
+    genome = Corpus.from_numbers(np.random.default_rng(0).integers(4, size=4_600_000), [4_600_000])
+    ours = Contender(partial(symcore.order, genome, permutations=10**6, threads=1), 10**6)
+    numpy = _theirs(genome, {"NumPy": peers.with_numpy})
+    compare("genome of 4.6 million bases", ours, numpy, goals={"NumPy": 10_000}, rounds=2)
+
+
+def _ours(corpus: Corpus, threads: int = 1) -> Contender:
+    draws = max(10**8 // corpus.tokens, 50)
+    return Contender(partial(symcore.order, corpus, permutations=draws, threads=threads), draws)
+
+
+def _theirs(corpus: Corpus, makers: Mapping[str, Callable[[Corpus], peers.Draw]]) -> dict[str, Contender]:
+    """The peers, each warmed up and checked against symcore's null."""
+    ours = symcore.order(corpus, permutations=50).null_distribution
+    contenders = {}
+    for name, make in makers.items():
+        draw = make(corpus)
+        # pyinform scans a table of all pairs for each twin.
+        draws = max(3, 4 * 10**6 // max(corpus.tokens, corpus.types**2 * (name == "pyinform")))
+        if abs(draw(3).mean() - ours.mean()) > 6 * ours.std() * np.sqrt(1 / 3 + 1 / 50):
+            raise RuntimeError(f"{name} and symcore disagree on {corpus}")
+        contenders[name] = Contender(partial(draw, draws), draws)
+    return contenders
+
+
+def _against_numpy(title: str, corpus: Corpus, goal: float = 5) -> None:
+    compare(title, _ours(corpus), _theirs(corpus, {"NumPy": peers.with_numpy}), goals={"NumPy": goal})
+
+
+def _zipf(tokens: int, types: int, length: int) -> Corpus:
+    weights = (np.arange(types) + 2.7) ** -1.05
+    signs = np.random.default_rng(0).choice(types, tokens, p=weights / weights.sum())
+    return Corpus.from_numbers(signs, np.full(tokens // length, length))
