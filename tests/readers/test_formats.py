@@ -108,6 +108,7 @@ def test_conllu(texts, refusal):
     tags = texts("a.conllu", CONLLU, column="tag", signs="words", texts="paragraph")
     assert tags == [["ADP", "DET", "PUNCT", "SYM", "PROPN"], ["INTJ"]]
     assert "line 12" in refusal("a.conllu", CONLLU[:-6])
+    assert "line 4" in refusal("a.conllu", CONLLU.replace("2\tle", "٢\tle"))
     assert "not filled in" in refusal("a.conllu", CONLLU, column="xpos")
 
 

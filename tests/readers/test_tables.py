@@ -132,6 +132,7 @@ def test_a_lone_quote_is_a_sign_unless_that_is_ambiguous(texts, refusal):
         ("id,s\n1,a\n,b\n", {"column": "s", "text_column": "id"}, "data row 2 is empty"),
         ("id,s\n1,a b c\n1,d e f\n", {"column": "s", "text_column": "id"}, "whole lines"),
         ("at,s\n1,a\n2b,b\n", {"column": "s", "sort_by": "at"}, "column 'at', data row 2: '2b' is not a number"),
+        ("at,s\n0:01,a\n0:٣2,b\n", {"column": "s", "sort_by": "at"}, "is not a number"),
         ("at,s\n1,a\n", {"column": "s", "max_pause": 1}, "--sort-by"),
     ],
 )

@@ -24,7 +24,7 @@ def read(source: Source, options: Options) -> Corpus:
     rows = lines_of(source.text).with_columns(paragraph=paragraph).filter(~line.str.starts_with("#"))
     cells = line.str.strip_chars().str.split("\t")
     rows = rows.with_columns(cells=cells, id=cells.list.first())
-    malformed = (pl.col("cells").list.len() != len(_FIELDS)) | ~pl.col("id").str.contains(r"^\d+([.-]\d+)?$")
+    malformed = (pl.col("cells").list.len() != len(_FIELDS)) | ~pl.col("id").str.contains(r"^[0-9]{1,9}([.-][0-9]+)?$")
     if len(bad := rows.filter(malformed)):
         raise InputError(f"line {bad['number'][0]:,} is not a CoNLL-U row of ten fields between tabs, or is cut short")
     # A range (3-4) repeats the words below it, and an empty node (3.1) is not in the sentence.

@@ -178,7 +178,7 @@ def _positions(table: pl.DataFrame, name: str) -> pl.Series:
     if column.dtype.is_numeric() or column.is_empty():
         return numbers(column)
     text = as_text(column)
-    if text.str.contains(r"^\d+(:\d\d){1,2}([.,]\d+)?$").fill_null(False).all():
+    if text.str.contains(r"^[0-9]{1,9}(:[0-9]{2}){1,2}([.,][0-9]+)?$").fill_null(False).all():
         if text.str.count_matches(":").n_unique() > 1:
             raise InputError(f"column {column.name!r}: write every time in one form, such as 0:01:30")
         parts = text.str.replace(",", ".").str.split(":").cast(pl.List(pl.Float64)).list.reverse()
