@@ -14,7 +14,12 @@ from symcore._core import engine
 
 FEW_TYPES = ("english-letters", "russian-letters", "dna")
 MANY_TYPES = ("english-words", "russian-words", "chess")
-PEERS = {"NumPy": peers.with_numpy, "SciPy": peers.with_scipy, "Numba": peers.with_numba, "pyinform": peers.with_pyinform}
+PEERS = {
+    "NumPy": peers.with_numpy,
+    "SciPy": peers.with_scipy,
+    "Numba": peers.with_numba,
+    "pyinform": peers.with_pyinform,
+}
 
 
 def run() -> None:

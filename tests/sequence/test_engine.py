@@ -76,10 +76,14 @@ raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))
     assert subprocess.run([sys.executable, "-c", script], timeout=120, capture_output=True).returncode == 7
 
 
-@pytest.mark.parametrize("pool", [ThreadPoolExecutor, lambda workers: ProcessPoolExecutor(workers, get_context("spawn"))])
+@pytest.mark.parametrize(
+    "pool", [ThreadPoolExecutor, lambda workers: ProcessPoolExecutor(workers, get_context("spawn"))]
+)
 def test_an_executor_gives_the_local_result(pool):
     # Labels that cannot be pickled stay at home.
-    corpus = symcore.Corpus.from_numbers(CORPORA["letters"].signs, CORPORA["letters"].lengths, [lambda: 0 for _ in range(25)])
+    corpus = symcore.Corpus.from_numbers(
+        CORPORA["letters"].signs, CORPORA["letters"].lengths, [lambda: 0 for _ in range(25)]
+    )
     options = {"permutations": 101, "lags": 2, "windows": 2, "boundaries": "markers", "estimator": "chao-shen"}
     with pool(2) as executor:
         spread = symcore.order(corpus, **options, executor=executor)

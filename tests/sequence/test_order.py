@@ -68,7 +68,8 @@ def test_the_null_equals_full_enumeration(texts, boundaries):
 
 
 @pytest.mark.parametrize(
-    ("types", "tokens"), [(2, 255), (4, 257), (30, 3000), (255, 65_535), (256, 65_536), (257, 65_537), (65_537, 150_000)]
+    ("types", "tokens"),
+    [(2, 255), (4, 257), (30, 3000), (255, 65_535), (256, 65_536), (257, 65_537), (65_537, 150_000)],
 )
 @pytest.mark.parametrize("null", ["corpus", "within", "position"])
 def test_kernels_agree_with_numpy(types, tokens, null):
@@ -222,7 +223,9 @@ def test_the_command_gives_the_functions_figures_in_every_form(cli, tmp_path):
     path = tmp_path / "mine.txt"
     path.write_text("a b c a b\nb c a a\nc a b b c\n")
     options = ["--permutations", 50, "--seed", 3, "--lags", 2, "--windows", 2, "--blocks", "--estimator", "nsb"]
-    expected = symcore.order(symcore.read(path), permutations=50, rng=3, lags=2, windows=2, blocks=True, estimator="nsb")
+    expected = symcore.order(
+        symcore.read(path), permutations=50, rng=3, lags=2, windows=2, blocks=True, estimator="nsb"
+    )
     assert cli("order", path, *options, "--format", "json").json == expected.to_dict()
     rows = list(csv.DictReader(cli("order", path, *options, "--format", "csv").out.splitlines()))
     assert float(rows[0]["entropy"]) == expected.entropy
