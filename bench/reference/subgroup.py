@@ -21,13 +21,16 @@ class Patterns:
         self.starts = self.starts[self.frequency[self.starts] >= 2]
 
     def levels(self, weights, estimator):
-        """The levels of the estimator and those of `slr`."""
+        """The levels of the estimator and those of `slr`, which are scaled up from the roots known in both to all."""
         weights, end = weights.astype(np.float32), self.complete
         weighted = self.present * weights[:, None]
         shared = (weighted[:end].T @ self.present[:end]).astype(float)
         residues = shared.diagonal()[:, None] + weighted[end:].T @ self.known[end:]
         with np.errstate(divide="ignore", invalid="ignore"):
             slr = residues * residues.T / (shared + weighted[end:].T @ self.present[end:])
+            slr *= weights.sum() / (
+                weights[:end].sum() + (self.known[end:].T * weights[end:]) @ self.known[end:]
+            ).astype(float)
             if estimator == "slr":
                 return slr, slr
             sizes = np.add.reduceat(weights[:end], self.starts).astype(float)

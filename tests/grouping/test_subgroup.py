@@ -116,10 +116,11 @@ def test_margin_puts_anatolian_first_weakly_and_only_through_single_branch_roots
 )
 def test_levels_agree_with_numpy(estimator, languages, roots, unknown):
     table = evolved(languages, roots, unknown)
-    levels = subgroup(table, estimator=estimator, **QUICK).levels
+    result = subgroup(table, estimator=estimator, **QUICK)
+    levels = result.pairs["slr" if estimator == "slr" else "level"]
     upper = np.triu_indices(languages, 1)
-    np.testing.assert_allclose(levels.data[upper], oracle.levels(table.cells, estimator)[upper], rtol=1e-8)
-    assert (levels == levels.T).all()
+    np.testing.assert_allclose(levels, oracle.levels(table.cells, estimator)[upper], rtol=1e-8)
+    assert (result.levels == result.levels.T).all()
 
 
 def test_unknown_is_not_absent():
@@ -130,6 +131,15 @@ def test_unknown_is_not_absent():
         assert result.levels[i, j] == pytest.approx(first.sum() * second.sum() / (first @ second))
     complete = named(table.cells[(table.cells >= 0).all(axis=1)])
     assert (subgroup(table, **QUICK).levels == subgroup(complete, **QUICK).levels).all()
+
+
+def test_fragments_do_not_attract_each_other():
+    table = example()
+    cells = np.tile(table.cells, (4, 1))
+    cells[len(table.cells) :, [0, 3]] = -1
+    whole, torn = (subgroup(each, estimator="slr", **QUICK) for each in (table, Cognates(table.languages, cells)))
+    assert (torn.newick, torn.nj_newick) == (whole.newick, whole.nj_newick)
+    assert torn.levels[0, 3] == pytest.approx(whole.levels[0, 3])
 
 
 def test_margin_is_one_when_patterns_follow_weights_exactly():

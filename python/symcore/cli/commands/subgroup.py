@@ -18,7 +18,7 @@ def subgroup(
     file: Annotated[
         Path | None,
         Argument(
-            metavar="[FILE]",
+            metavar="FILE",
             help="A 0/1 table of roots by languages, a word list with cognate ids, a CLDF data set or a NEXUS file. "
             "Without one, a generated example.",
         ),
@@ -51,8 +51,9 @@ def subgroup(
     with output.working([file], newick, nj_newick):
         table = read_cognates(file, encoding=encoding, sheet=sheet) if file else example()
         if file:
-            sizes = f"{len(table.languages):,} languages, {len(table.cells):,} roots, {(table.cells < 0).sum():,} cells"
-            note(f"Read {file} ({table.origin}): {sizes} unknown")
+            roots, languages = table.cells.shape
+            sizes = f"{languages:,} languages, {roots:,} roots; unknown cells: {(table.cells < 0).sum():,}"
+            note(f"Read {file} ({table.origin}): {sizes}")
         with naming(file) if file else nullcontext():
             result = symcore.subgroup(
                 table,

@@ -71,7 +71,9 @@ def subgroup(
         if estimator in ("mean", "sum")
         else np.zeros_like(levels)
     )
-    pairs = _pairs(names, shared, levels, slr, skipped)
+    # The trees compare levels that are scaled up to all roots; `slr` is reported as counted.
+    counted = levels if sliced else levels * selection.share_known_in_both(table)
+    pairs = _pairs(names, shared, counted, slr, skipped)
 
     merges = linkage(levels, "average")[:, :2].astype(np.int64).tolist()
     joins = _core.subgroup.neighbour_joining(np.log(slr))
@@ -105,7 +107,7 @@ def subgroup(
         skipped_slices=int(pairs["skipped_slices"].sum()),
         residues=np.diag(shared).astype(np.int64),
         shared=shared.astype(np.int64),
-        levels=np.ma.MaskedArray(np.where(diagonal := np.eye(len(names), dtype=bool), 0.0, levels), diagonal),
+        levels=np.ma.MaskedArray(np.where(diagonal := np.eye(len(names), dtype=bool), 0.0, counted), diagonal),
         rooted=tree.rooted,
         newick=tree.newick(names),
         nj_newick=nj_tree.newick(names),
@@ -200,12 +202,17 @@ def _cautions(
     if left_out:
         yield (
             f"Under {selection.FEWEST_COMPLETE:.0%} of the roots were known in every language, as slices need, so the "
-            f"least known languages are left out: {listed(left_out)}. The estimator 'slr' keeps them."
+            f"least known languages are left out: {listed(left_out)}. Name languages with --only to choose."
         )
     if estimator != "slr" and complete < len(table.cells):
         yield (
             f"The slices hold the {complete:,} of {len(table.cells):,} roots that are known in every language. "
             "Neighbour joining uses, for each pair, all roots that are known in both."
+        )
+    if estimator == "slr" and complete < len(table.cells):
+        yield (
+            "A level counts the roots known in both languages. For the trees it is scaled up to all roots (the column "
+            "'slr'), or little-known languages would seem to part late."
         )
     if estimator == "slr":
         first, second, level = pairs["first_residues"], pairs["second_residues"], pairs["level"]

@@ -39,7 +39,7 @@ class SubgroupResult(Result):
         shuffled_residue_correlation: Its mean in the shuffled tables, which is bias and no history.
         slices: A row for each frequency: `frequency`, `roots` and each language's `residues`, of complete roots.
         pairs: A row for each pair: `first`, `second`, `first_residues`, `second_residues`, `shared`, `level`, `slr`
-            and `skipped_slices`.
+            (scaled up from the roots known in both to all roots, as the trees use it) and `skipped_slices`.
         tree: The broad-front tree.
         nj_tree: The neighbour-joining tree.
     """

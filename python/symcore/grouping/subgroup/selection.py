@@ -35,6 +35,12 @@ def complete(table: Cognates) -> NDArray[np.int8]:
     return cells
 
 
+def share_known_in_both(table: Cognates) -> NDArray[np.float64]:
+    """For each pair of languages, the share of the roots that are known in both."""
+    known = (table.cells[(table.cells == UNKNOWN).any(axis=1)] != UNKNOWN).astype(np.float32)
+    return (len(table.cells) - len(known) + (known.T @ known).astype(np.float64)) / len(table.cells)
+
+
 def too_little_known(table: Cognates) -> tuple[str, ...]:
     """If hardly any root is complete, the least known languages whose removal leaves the most cells to slice.
 

@@ -46,13 +46,14 @@ def blocks(result: SubgroupResult) -> list[Block]:
         ),
         ("agreement", f"{front['in_both'].sum()} of {len(front)}", "groups are also in the neighbour-joining tree"),
     ]
+    level = "slr" if result.estimator == "slr" else "level"
     columns = {
         "first": ("language", ""),
         "second": ("with", ""),
         "first_residues": ("residues", ","),
         "second_residues": ("and", ","),
         "shared": ("shared", ","),
-        "level": ("level", ".4f" if result.estimator == "margin" else ",.1f"),
+        level: (level, ".4f" if result.estimator == "margin" else ",.1f"),
     }
     legend = ["Numbers are bootstrap support in percent."] * bool(result.conventions["resamples"])
     legend.append("An unrooted tree shows groups, but not which branch left first.")
@@ -67,7 +68,7 @@ def blocks(result: SubgroupResult) -> list[Block]:
         ),
         Paragraph(" ".join(legend)),
         Heading("Lowest levels (the latest to part)"),
-        Table.of(result.pairs.sort("level", maintain_order=True).head(_CLOSEST), columns),
+        Table.of(result.pairs.sort(level, maintain_order=True).head(_CLOSEST), columns),
     ]
 
 

@@ -84,8 +84,11 @@ impl Levels {
     }
 
     /// After a sliced estimate of the same sample: k_i·k_j / a_ij over all roots that are known in both languages.
+    ///
+    /// It is scaled up to all roots. Otherwise a fragment would have low levels with everything, and so seem to part late.
     pub fn switch_to_slr(&mut self, sample: &Sample) {
         let (Sample { present, known, .. }, incomplete) = (sample, Span::new(sample.incomplete()));
+        let (complete, all) = (sample.incomplete().start as f64, sample.incomplete().end as f64);
         vectorised(
             #[inline(always)]
             || {
@@ -110,7 +113,13 @@ impl Levels {
                         update(
                             out,
                             #[inline(always)]
-                            |row, l, own| own * (others[l] + more[row][l]) / shared[row][l],
+                            |row, l, own| own * (others[l] + more[row][l]),
+                        );
+                        let more = incomplete.common(known.strip(down), known.strip(across));
+                        update(
+                            out,
+                            #[inline(always)]
+                            |row, l, product| product * all / (shared[row][l] * (complete + more[row][l])),
                         );
                     },
                 );
