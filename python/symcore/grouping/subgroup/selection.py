@@ -38,7 +38,8 @@ def complete(table: Cognates) -> NDArray[np.int8]:
 def share_known_in_both(table: Cognates) -> NDArray[np.float64]:
     """For each pair of languages, the share of the roots that are known in both."""
     known = (table.cells[(table.cells == UNKNOWN).any(axis=1)] != UNKNOWN).astype(np.float32)
-    return (len(table.cells) - len(known) + (known.T @ known).astype(np.float64)) / len(table.cells)
+    in_both: NDArray[np.float64] = len(table.cells) - len(known) + (known.T @ known).astype(np.float64)
+    return in_both / len(table.cells)
 
 
 def too_little_known(table: Cognates) -> tuple[str, ...]:
