@@ -120,6 +120,18 @@ pub fn window<T: Copy, const N: usize>(values: &[T], start: usize, padding: T) -
     values.first_chunk().copied().unwrap_or_else(|| padded(values, padding))
 }
 
+/// Asks for the cache line of `place`, which may be any address.
+#[inline(always)]
+pub fn prefetch<T>(place: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(place.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = place;
+}
+
 /// The result of `job`, after checking that every level of this processor gives the same one.
 #[cfg(test)]
 pub fn on_every_level<T: PartialEq>(job: impl Fn() -> T) -> T {

@@ -4,10 +4,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i8x64, u32x16, u64x8};
 
 use super::stream::{Stream, split_mix};
-use crate::simd::window;
+use crate::simd::{prefetch, window};
 
 /// Blocks of indices are drawn this far ahead of their use, so that vector and scalar units work at the same time.
 const AHEAD: usize = 4;
+/// Past this many bytes, partners are unlikely to be in any cache.
+const CACHED_BYTES: usize = 8 << 20;
 const LANE_NUMBERS: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 const LOW_HALF: u64 = u32::MAX as u64;
 
@@ -101,6 +103,9 @@ impl<'a, V: Simd> Lanes<'a, V> {
             }
             if block < blocks {
                 *partners = self.partners(start + 16 * block, ordinals);
+                if ordinals.is_none() && (start + 16 * block) * size_of::<T>() > CACHED_BYTES {
+                    partners.iter().for_each(|&partner| prefetch(items.as_ptr().wrapping_add(partner as usize)));
+                }
             }
         }
     }

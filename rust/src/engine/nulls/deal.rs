@@ -18,7 +18,8 @@ const MARGIN: f64 = 2.2;
 /// A sign with fewer of the 256 byte values than this is cheaper to shuffle than to test every byte for.
 const NARROWEST: usize = 2;
 const MOST_SIGNS: usize = 64;
-/// With fewer byte values in all, a plain shuffle is as quick.
+/// With fewer signs, or fewer byte values in all, a plain shuffle is as quick.
+const WORTH_LEN: f64 = 2000.0;
 const WORTH_BYTES: usize = 96;
 /// The bytes that stay in registers while every sign is tested.
 const GROUP: usize = 256;
@@ -141,7 +142,7 @@ fn limits(counts: &[u32]) -> Vec<u8> {
         .collect();
     // Markers, which are not dealt, leave zeros among the common signs.
     widths.truncate(widths.iter().rposition(|&width| width >= NARROWEST).map_or(0, |last| last + 1));
-    if len < GROUP as f64 || widths.iter().sum::<usize>() < WORTH_BYTES {
+    if len < WORTH_LEN || widths.iter().sum::<usize>() < WORTH_BYTES {
         return Vec::new();
     }
     let sums = widths.iter().scan(0, |sum, width| {

@@ -46,7 +46,7 @@ fn dealing_by_bytes_is_uniform_whatever_the_rates() {
 
 #[test]
 fn dealing_by_bytes_favours_no_place() {
-    for len in [256, 1000, 16_200] {
+    for len in [2048, 3000, 16_200] {
         let corpus = zipf_corpus(5, len, 50);
         let count = 4_000_000 / len;
         let mut tallies = vec![[0.0; 5]; len];

@@ -10,6 +10,12 @@ const COPIES: usize = 4;
 pub struct Dense {
     types: usize,
     lag: usize,
+    /// Whether to count all neighbours in one plain loop and then take out those that cross a text's end. If texts are
+    /// very short, it is quicker to count only the pairs.
+    sweeps: bool,
+    /// The places whose pairs are taken out after a sweep, or else the places whose pairs are counted.
+    listed: Vec<u32>,
+    keys: Vec<u16>,
     /// What each place of a block adds to its key, to choose a copy of the table.
     copy_starts: Vec<u16>,
     /// Zero between calls.
@@ -18,44 +24,56 @@ pub struct Dense {
 }
 
 impl Dense {
-    pub fn new(counts: &[u32], lag: usize) -> Self {
+    pub fn new(counts: &[u32], ends: &[u32], lag: usize) -> Self {
         let (types, len) = (counts.len(), counts.iter().map(|&count| count as usize).sum::<usize>());
         let cells = (types * types).next_multiple_of(64);
         // Increments of one cell wait for each other, so neighbours use different copies if one pair is very common.
         let crowded =
             counts.first().is_some_and(|&count| count as usize * 4 > len) && COPIES * cells <= len.min(1 << 16);
         let copies = if crowded { COPIES } else { 1 };
+        let sweeps = 4 * ends.len() <= len;
+        let mut ends = ends.iter().copied().peekable();
+        let listed = match sweeps {
+            true => ends.filter(|&end| end as usize + lag < len).collect(),
+            false => (0..len as u32).filter(|place| ends.next_if_eq(place).is_none()).collect(),
+        };
         let copy_starts = (0..BLOCK).map(|place| (place % copies * cells) as u16).collect();
-        Self { types, lag, copy_starts, table: vec![0; copies * cells], repeats: vec![0; cells] }
+        let (keys, table) = (vec![0; BLOCK], vec![0; copies * cells]);
+        Self { types, lag, sweeps, listed, keys, copy_starts, table, repeats: vec![0; cells] }
     }
 
-    /// The counts above 1. Counting across the `ends` of texts and taking those pairs out keeps the loop plain.
+    /// The counts above 1.
     ///
     /// # Safety
-    /// Every sign must be below the number of types.
+    /// There must be as many signs as the counts that `self` was made with add up to, each below the number of types.
     #[inline(always)]
-    pub unsafe fn count(&mut self, simd: impl Simd, signs: &[u8], ends: &[u32]) -> &[u32] {
+    pub unsafe fn count(&mut self, simd: impl Simd, signs: &[u8]) -> &[u32] {
         let (types, table) = (self.types, self.table.as_mut_slice());
         let seconds = signs.get(self.lag..).unwrap_or_default();
-        let mut keys = [0u16; BLOCK];
-        for (firsts, seconds) in signs.chunks(BLOCK).zip(seconds.chunks(BLOCK)) {
-            for (((key, &first), &second), copy) in keys.iter_mut().zip(firsts).zip(seconds).zip(&self.copy_starts) {
-                *key = u16::from(first) * types as u16 + u16::from(second) + copy;
-            }
-            for_each_unrolled(&keys[..seconds.len()], |_, key| {
+        if self.sweeps {
+            for (firsts, seconds) in signs.chunks(BLOCK).zip(seconds.chunks(BLOCK)) {
+                let keys = &mut self.keys[..seconds.len()];
+                for (((key, &first), &second), copy) in keys.iter_mut().zip(firsts).zip(seconds).zip(&self.copy_starts)
+                {
+                    *key = u16::from(first) * types as u16 + u16::from(second) + copy;
+                }
                 // SAFETY: both signs are below `types`, so the key lies in one of the copies.
-                *unsafe { table.get_unchecked_mut(usize::from(key)) } += 1;
-            });
+                for_each_unrolled(keys, |_, key| *unsafe { table.get_unchecked_mut(usize::from(key)) } += 1);
+            }
         }
         let (table, copies) = table.split_at_mut(self.repeats.len());
         for copy in copies.chunks_mut(table.len().max(1)) {
             table.iter_mut().zip(copy).for_each(|(cell, count)| *cell += std::mem::take(count));
         }
-        for &end in ends {
-            if let Some(&second) = seconds.get(end as usize) {
-                table[usize::from(signs[end as usize]) * types + usize::from(second)] -= 1;
-            }
-        }
+        let change = if self.sweeps { -1 } else { 1 };
+        for_each_unrolled(&self.listed, |_, place| {
+            // SAFETY: a listed place has a sign `lag` further on, and both signs are below `types`.
+            let cell = unsafe {
+                let (first, second) = (signs.get_unchecked(place as usize), seconds.get_unchecked(place as usize));
+                table.get_unchecked_mut(usize::from(*first) * types + usize::from(*second))
+            };
+            *cell = cell.wrapping_add_signed(change);
+        });
         let found = take_repeats(simd, table, &mut self.repeats);
         &self.repeats[..found]
     }

@@ -34,7 +34,7 @@ impl<'a, S: Sign> PairCounter<'a, S> {
         let ends: Vec<u32> =
             corpus.spans().flat_map(|span| span.end - span.len().min(lag)..span.end).map(|end| end as u32).collect();
         let kernel = match size_of::<S>() {
-            1 => Kernel::Dense(Dense::new(counts, lag)),
+            1 => Kernel::Dense(Dense::new(counts, &ends, lag)),
             _ => Kernel::Rows(Box::new(Rows::new(counts, &ends, lag))),
         };
         Self { counts, pairs: corpus.len() - ends.len(), ends, at_ends: vec![0; counts.len()], kernel }
@@ -53,7 +53,7 @@ impl<'a, S: Sign> PairCounter<'a, S> {
             Kernel::Dense(dense) => {
                 let signs = bytemuck::cast_slice(&signs);
                 // SAFETY: the signs are an arrangement of the counts that the kernel was made for.
-                let cells = dispatch!(simd => unsafe { dense.count(simd, signs, &self.ends) });
+                let cells = dispatch!(simd => unsafe { dense.count(simd, signs) });
                 cells.iter().fold(sum, |sum, &count| add(sum, count, 1))
             }
             Kernel::Rows(rows) => {
@@ -69,7 +69,7 @@ impl<'a, S: Sign> PairCounter<'a, S> {
     #[inline]
     pub fn fold_shortened_rows<T>(&mut self, signs: &[S], sum: T, add: impl Fn(T, u32, u32) -> T) -> T {
         let (at_ends, counts) = (self.at_ends.as_mut_slice(), self.counts);
-        self.ends.iter().for_each(|&end| at_ends[signs[end as usize].index()] += 1);
+        for_each_unrolled(&self.ends, |_, end| at_ends[signs[end as usize].index()] += 1);
         let row = |sum, sign: usize| add(sum, counts[sign], counts[sign] - std::mem::take(&mut at_ends[sign]));
         if counts.len() <= self.ends.len() {
             (0..counts.len()).fold(sum, row)
