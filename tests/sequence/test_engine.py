@@ -21,7 +21,16 @@ CORPORA = {
     "words": symcore.corpora.load("english-words").stretch(7000),
     "genome": symcore.Corpus.from_numbers(symcore.corpora.load("dna").signs, [60_000]),
 }
-PINNED = {}
+# Twins 0 and 99 of seed 7. Changing one changes users' published numbers, and belongs in the changelog.
+PINNED = {
+    ("letters", "corpus"): [4.019973377066525, 4.014833528301236],
+    ("short", "corpus"): [2.889658703189029, 2.860614708895722],
+    ("words", "corpus"): [4.338039955530081, 4.337949217930568],
+    ("genome", "corpus"): [1.9987831951005541, 1.998748308086479],
+    ("letters", "within"): [4.0184453716964015, 4.02139721385024],
+    ("words", "position"): [4.392633081501532, 4.382558725132096],
+    ("letters", "pairs"): [2.7922091437029697, 2.779962191984194],
+}
 
 
 @pytest.fixture(params=engine.instruction_sets())
