@@ -5,7 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -39,7 +39,10 @@ class Output:
         with _progress_bar():
             yield
 
-    def deliver(self, result: "Result") -> None:
+    def deliver(self, result: "Result", *, example: str | None = None) -> None:
+        """Write the result. If it is of generated data, `example` describes them."""
+        if example:
+            result = replace(result, notes=(f"This is a generated example: {example}.", *result.notes))
         text = self._text(result) + "\n"
         if self.output:
             write_whole(self.output, text.encode())

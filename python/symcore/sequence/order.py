@@ -130,7 +130,7 @@ def order_result(
         name=job.corpus.name,
         null_distribution=twins,
         seed=job.seed,
-        conventions={**settings, "budget": budget, "unique": unique, "read as": job.corpus.origin or None},
+        conventions={**settings, "budget": budget, "unique": unique, "read_as": job.corpus.origin or None},
         notes=tuple(_notes(job, found, budget)),
     )
 

@@ -143,7 +143,7 @@ def panel(
         seed=seed,
         conventions={
             "permutations": permutations,
-            "own-size permutations": None if size is None else min(permutations, FEW_TWINS),
+            "own_size_permutations": None if size is None else min(permutations, FEW_TWINS),
             "budget": size or "full",
             "null": null,
             "boundaries": boundaries,

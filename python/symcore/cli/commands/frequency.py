@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 import symcore
-from symcore.cli.fit_options import MinExpected
-from symcore.cli.options import Permutations, Seed, Threads
+from symcore.cli.options import MinExpected, Permutations, Seed, Threads
 from symcore.cli.output import Output, note
 from symcore.cli.reading import Reading
 from symcore.errors import InputError

@@ -28,7 +28,7 @@ def panel(
     reading: Reading,
     output: Output,
 ) -> None:
-    """Measure the systems whose answer is known, and place yours among them."""
+    """Measure the known systems, and place yours among them."""
     with output.working(files), executor_at(scheduler) as executor:
         result = symcore.panel(
             *map(reading.corpus, files or ()),
