@@ -70,11 +70,11 @@ def kneser_ney(firsts: Ints, seconds: Ints, counts: Ints) -> float:
     freed = np.bincount(firsts, taken) / np.maximum(rows, 1)
     unseen = freed[firsts] * shares[seconds]
     smoothed = (counts - taken) / rows[firsts] + unseen
-    rest = freed * -_x_log_x(shares).sum() - _x_log_x(freed)
-    return float((rows @ rest + rows[firsts] @ (_x_log_x(unseen) - _x_log_x(smoothed))) / rows.sum())
+    rest = freed * -x_log_x(shares).sum() - x_log_x(freed)
+    return float((rows @ rest + rows[firsts] @ (x_log_x(unseen) - x_log_x(smoothed))) / rows.sum())
 
 
-def _x_log_x(x: NDArray[np.float64]) -> NDArray[np.float64]:
+def x_log_x(x: NDArray[np.float64]) -> NDArray[np.float64]:
     return x * np.log2(np.maximum(x, 1e-300))
 
 

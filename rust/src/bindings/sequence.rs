@@ -1,8 +1,9 @@
-use numpy::PyReadonlyArray1;
+use numpy::{Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::engine::Draws;
 use crate::ensure;
+use crate::sequence::curve::Curve;
 use crate::sequence::estimators::Spectrum;
 
 /// The most numbers that one call may return.
@@ -14,9 +15,19 @@ const MAX_POSSIBLE: f64 = 1e100;
 /// Twins that each give `width` numbers.
 fn rows_of(draws: (u64, usize, usize), width: usize) -> PyResult<Draws> {
     let draws = super::engine::draws(draws)?;
-    ensure!(width > 0, "there are no signs");
+    ensure!(width > 0, "there is nothing to measure");
     ensure!(draws.numbers.len() <= MAX_VALUES / width, "one call draws at most {} of these twins", MAX_VALUES / width);
     Ok(draws)
+}
+
+fn table<T: Element>(py: Python<'_>, values: Vec<T>, width: usize) -> PyResult<Bound<'_, PyArray2<T>>> {
+    let shape = [values.len() / width, width];
+    PyArray1::from_vec(py, values).reshape(shape)
+}
+
+fn curve_from(parts: &Bound<'_, PyAny>) -> PyResult<Curve> {
+    let (kept, smoothed, merged) = parts.extract()?;
+    Ok(Curve { kept, smoothed, merged })
 }
 
 fn spectrum(counts: &PyReadonlyArray1<'_, u64>, possible: f64) -> PyResult<Spectrum> {
@@ -34,19 +45,27 @@ fn spectrum(counts: &PyReadonlyArray1<'_, u64>, possible: f64) -> PyResult<Spect
 
 #[pymodule(submodule)]
 pub mod sequence {
+    use std::collections::BTreeMap;
     use std::f64::consts::LOG2_E;
 
-    use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
+    use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
     use pyo3::prelude::*;
+    use pyo3::types::PyDict;
 
-    use super::{rows_of, spectrum};
+    use super::{rows_of, spectrum, table};
     use crate::bindings::corpus::PyCorpus;
     use crate::bindings::wait::interruptible;
-    use crate::engine::Null;
+    use crate::engine::{Null, PairFigures};
     use crate::ensure;
     use crate::sequence::blocks::{self, LONGEST};
     use crate::sequence::conditional::{self, Conditional};
+    use crate::sequence::curve::{self, Curve};
+    use crate::sequence::dice::Reading;
     use crate::sequence::estimators::{Estimate, Estimator, Nsb};
+    use crate::sequence::{pairs, shuffles};
+
+    #[pymodule_export]
+    const LEAST_PAIR_COUNT: u32 = pairs::LEAST_COUNT;
 
     #[pyfunction]
     fn entropy(counts: PyReadonlyArray1<'_, u64>, estimator: &str, possible: f64) -> PyResult<f64> {
@@ -105,9 +124,8 @@ pub mod sequence {
         let (corpus, null, estimator) = (corpus.0.clone(), null.parse::<Null>()?, estimator.parse::<Estimator>()?);
         ensure!(!corpus.is_empty(), "there are no signs");
         let draws = rows_of(draws, LONGEST)?;
-        let shape = [draws.numbers.len(), LONGEST];
         let entropies = interruptible(py, threads, move |work| blocks::null(&corpus, null, estimator, &draws, work))?;
-        PyArray1::from_vec(py, entropies).reshape(shape)
+        table(py, entropies, LONGEST)
     }
 
     #[pyfunction]
@@ -116,5 +134,95 @@ pub mod sequence {
         let discounts = interruptible(py, 1, move |_| conditional::kneser_ney_discounts(&corpus, lag))?;
         let [once, twice, more] = discounts.amounts;
         Ok((once, twice, more, discounts.fell_back))
+    }
+
+    /// The number of possible signs, each roll's figures, and how many rolls got each verdict.
+    type Rolls<'py> = (u32, Bound<'py, PyArray2<f64>>, BTreeMap<&'static str, usize>);
+
+    #[pyfunction]
+    fn roll_dice<'py>(
+        py: Python<'py>,
+        reading: &str,
+        signs: usize,
+        draws: (u64, usize, usize),
+        threads: usize,
+    ) -> PyResult<Rolls<'py>> {
+        let (reading, draws) = (reading.parse::<Reading>()?, rows_of(draws, 3)?);
+        let possible = reading.possible();
+        let record = |figures: PairFigures, types| {
+            let per_type = figures.pair_types as f64 / types as f64;
+            ([figures.c_r(types), figures.u_r(types).unwrap_or(f64::NAN), per_type], figures.verdict(types))
+        };
+        let rolls = interruptible(py, threads, move |work| reading.roll(signs, &draws, work, record))?;
+        let mut verdicts = BTreeMap::new();
+        rolls.iter().for_each(|roll| *verdicts.entry(roll.1).or_default() += 1);
+        Ok((possible, table(py, rolls.iter().flat_map(|roll| roll.0).collect(), 3)?, verdicts))
+    }
+
+    /// Each point's pairs and entropy, and whether Kneser-Ney used its fixed discounts.
+    #[pyfunction]
+    fn curve_points(
+        py: Python<'_>,
+        corpus: &PyCorpus,
+        #[pyo3(from_py_with = super::curve_from)] curve: Curve,
+    ) -> PyResult<Vec<(u32, Option<f64>, bool)>> {
+        let corpus = corpus.0.clone();
+        let points = interruptible(py, 1, move |_| curve.observed(&corpus))?;
+        Ok(points.iter().map(|point| (point.pairs, point.entropy, point.fell_back)).collect())
+    }
+
+    #[pyfunction]
+    fn curve_null<'py>(
+        py: Python<'py>,
+        corpus: &PyCorpus,
+        #[pyo3(from_py_with = super::curve_from)] curve: Curve,
+        null: &str,
+        draws: (u64, usize, usize),
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let (corpus, null, width) = (corpus.0.clone(), null.parse::<Null>()?, curve.kept.len());
+        let draws = rows_of(draws, width)?;
+        table(py, interruptible(py, threads, move |work| curve.null(&corpus, null, &draws, work))?, width)
+    }
+
+    #[pyfunction]
+    fn curve_control(types: u32, rigid: bool, seed: u64) -> PyResult<PyCorpus> {
+        Ok(curve::control(types, rigid, seed)?.into())
+    }
+
+    /// The columns of the tested pairs, and each twin's largest |z|.
+    #[pyfunction]
+    fn pair_test<'py>(
+        py: Python<'py>,
+        corpus: &PyCorpus,
+        null: &str,
+        lag: usize,
+        damping: f64,
+        draws: (u64, usize, usize),
+        threads: usize,
+    ) -> PyResult<(Bound<'py, PyDict>, Bound<'py, PyArray1<f64>>)> {
+        let (corpus, null, draws) = (corpus.0.clone(), null.parse::<Null>()?, rows_of(draws, 1)?);
+        let test = interruptible(py, threads, move |work| pairs::test(&corpus, null, lag, damping, &draws, work))?;
+        let (columns, cells) = (PyDict::new(py), test.cells.iter());
+        columns.set_item("first", PyArray1::from_iter(py, cells.clone().map(|cell| cell.first)))?;
+        columns.set_item("second", PyArray1::from_iter(py, cells.clone().map(|cell| cell.second)))?;
+        columns.set_item("count", PyArray1::from_iter(py, cells.map(|cell| i64::from(cell.count))))?;
+        for (name, values) in [("null_mean", test.means), ("null_sd", test.deviations), ("z", test.z)] {
+            columns.set_item(name, PyArray1::from_vec(py, values))?;
+        }
+        Ok((columns, PyArray1::from_vec(py, test.maxima)))
+    }
+
+    #[pyfunction]
+    fn twin_signs<'py>(
+        py: Python<'py>,
+        corpus: &PyCorpus,
+        null: &str,
+        draws: (u64, usize, usize),
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyArray2<u32>>> {
+        let (corpus, null, width) = (corpus.0.clone(), null.parse::<Null>()?, corpus.0.len());
+        let draws = rows_of(draws, width)?;
+        table(py, interruptible(py, threads, move |work| shuffles::signs(&corpus, null, &draws, work))?, width)
     }
 }

@@ -2,8 +2,12 @@
 
 pub mod blocks;
 pub mod conditional;
+pub mod curve;
+pub mod dice;
 pub mod estimators;
 mod pair_table;
+pub mod pairs;
+pub mod shuffles;
 mod tally;
 
 use crate::corpus::Corpus;

@@ -13,6 +13,13 @@ pub struct Cell {
     pub count: u32,
 }
 
+impl Cell {
+    #[inline(always)]
+    pub fn of(key: u64, count: u32) -> Self {
+        Self { first: (key >> 32) as u32, second: key as u32, count }
+    }
+}
+
 #[inline(always)]
 pub fn key(first: u32, second: u32) -> u64 {
     u64::from(first) << 32 | u64::from(second)
@@ -51,13 +58,18 @@ impl PairTable {
 
     /// The pair types that occur, in no fixed order.
     pub fn count<S: Sign>(&mut self, signs: &[S]) -> &[Cell] {
+        self.count_from(1, signs)
+    }
+
+    /// Those that occur `least` times or more.
+    pub fn count_from<S: Sign>(&mut self, least: u32, signs: &[S]) -> &[Cell] {
         let mut found = 0;
         if self.dense.is_empty() {
             self.list_keys(signs);
             let cells = &mut self.cells[..];
             for (&key, &count) in self.keys.iter().zip(self.tally.count(&self.keys).1) {
-                cells[found] = Cell { first: (key >> 32) as u32, second: key as u32, count };
-                found += usize::from(count > 0);
+                cells[found] = Cell::of(key, count);
+                found += usize::from(count >= least);
             }
         } else {
             let (last, side, dense, cells) =
@@ -70,11 +82,22 @@ impl PairTable {
             for (first, row) in (0..).zip(dense.chunks_mut(side)) {
                 for (second, count) in (0..).zip(row.iter_mut().map(std::mem::take)) {
                     cells[found] = Cell { first, second, count };
-                    found += usize::from(count > 0);
+                    found += usize::from(count >= least);
                 }
             }
         }
         &self.cells[..found]
+    }
+
+    /// Calls `each(key, count)` so that each pair type's counts add up to its own, whichever way is quickest.
+    #[inline(always)]
+    pub fn for_each_part<S: Sign>(&mut self, signs: &[S], mut each: impl FnMut(u64, u32)) {
+        if self.dense.is_empty() {
+            self.list_keys(signs);
+            self.keys.iter().for_each(|&key| each(key, 1));
+        } else {
+            self.count(signs).iter().for_each(|cell| each(key(cell.first, cell.second), cell.count));
+        }
     }
 
     fn list_keys<S: Sign>(&mut self, signs: &[S]) {

@@ -1,0 +1,43 @@
+"""Conditional and block entropies of twins, by each estimator."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import symcore
+from bench import harness
+from bench.harness import Contender
+from bench.reference import estimators as reference
+from symcore import Corpus, _core
+
+
+def samples(work: int) -> Iterator[tuple[str, Corpus, int]]:
+    """Corpora of few and many types, each with as many twins as make about `work` signs."""
+    for name in ("english-letters", "english-novel-words"):
+        for size in (7000, 60_000):
+            corpus = symcore.corpora.load(name).stretch(size)
+            yield f"{corpus.tokens:,} {name.split('-')[-1]}", corpus, work // corpus.tokens
+
+
+def per_twin(title: str, ours: Callable[..., object], peer: Callable[..., object], corpus: Corpus, twins: int) -> None:
+    """`ours` takes draws and threads, and `peer` the signs of one twin."""
+    fewer = max(twins // 10, 1)
+    harness.compare(
+        title,
+        Contender(partial(ours, (0, 0, twins), 1), twins),
+        {"NumPy": Contender(lambda: deque(map(peer, reference.twins(corpus, fewer)), 0), fewer)},
+        goals={"NumPy": 5},
+        rounds=2,
+    )
+
+
+def run() -> None:
+    cases = [(1, "miller-madow"), (1, "chao-shen"), (1, "nsb"), (1, "kneser-ney"), (2, "plug-in"), (5, "plug-in")]
+    for title, corpus, twins in samples(5_000_000):
+        for context, estimator in cases:
+            ours = partial(_core.sequence.conditional_null, corpus.core, "corpus", context, 1, estimator)
+            peer = reference.conditional(corpus, context, 1, estimator)
+            per_twin(f"{estimator}, context {context}, {title}", ours, peer, corpus, twins)
+        for estimator in ("plug-in", "nsb"):
+            ours = partial(_core.sequence.block_null, corpus.core, "corpus", estimator)
+            per_twin(f"{estimator}, six blocks, {title}", ours, reference.blocks(corpus, estimator), corpus, twins)

@@ -1,0 +1,77 @@
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from symcore.report import palette
+from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
+from symcore.sequence.pairs import LEVEL, PairsResult
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_COLUMNS = {
+    "first": ("First", ""),
+    "second": ("Second", ""),
+    "count": ("Count", ",d"),
+    "null_mean": ("Null mean", ",.2f"),
+    "null_sd": ("Null SD", ",.2f"),
+    "z": ("z", ".1f"),
+    "p_value": ("Corrected p", ".4f"),
+}
+_MOST_DRAWN = 30
+
+
+def blocks(result: PairsResult) -> list[Block]:
+    parts: list[Block] = [
+        Heading(f"The pairs of {result.name} ({result.tokens:,} signs) beside {len(result.null_distribution):,} twins"),
+        Facts(
+            [
+                ("tested", f"{result.tested:,}", "pairs, including some that only the twins have"),
+                ("above", f"{result.significant_above:,}", f"are commoner than in the twins, at corrected p ≤ {LEVEL}"),
+                ("below", f"{result.significant_below:,}", "are rarer"),
+                ("critical z", shown(result.critical_z, ".2f"), "the |z| that such a pair exceeds"),
+                ("p", f"{result.p_value:.3g}", "how often a twin has a pair as far out as the furthest here"),
+            ]
+        ),
+    ]
+    columns = _COLUMNS | {"p_value": ("Corrected p", f".{max(len(str(len(result.null_distribution))) - 1, 3)}f")}
+    for side, listed in (("above", result.above), ("below", result.below)):
+        if len(listed):
+            parts += [Heading(f"Furthest {side} the twins"), Table.of(listed, columns)]
+    formula = f"z = (count − mean) / √(SD² + {result.conventions['damping']:g})"
+    return [*parts, Paragraph(f"{formula}, with the mean and SD taken over the twins and the corpus together.")]
+
+
+def table(result: PairsResult) -> pl.DataFrame:
+    return result.pairs
+
+
+def draw(result: PairsResult, figure: "Figure") -> None:
+    rows = sum(min(len(side), _MOST_DRAWN) for side in (result.above, result.below))
+    figure.set_size_inches(6.5, 1.6 + 0.17 * max(rows, 4))
+    draw_pairs(result, figure.subplots())
+    if rows:
+        figure.legend(loc="outside lower center", ncols=3)
+
+
+def draw_pairs(result: PairsResult, axes: "Axes", most: int = _MOST_DRAWN) -> None:
+    """The z of up to `most` pairs on each side, with the critical value. The caller adds the legend."""
+    from symcore.report.figures import label
+
+    listed = pl.concat([result.above.head(most), result.below.head(most).reverse()]).with_row_index("row")
+    passes = pl.col("p_value") <= LEVEL
+    for chosen, colour, name in (
+        (passes, palette.OBSERVED, f"corrected p ≤ {LEVEL}"),
+        (~passes, palette.SHUFFLED, "within chance"),
+    ):
+        if len(part := listed.filter(chosen)):
+            axes.barh(part["row"], part["z"], 0.7, color=colour, label=name)
+    if result.critical_z:
+        for z, name in ((result.critical_z, "critical z"), (-result.critical_z, "")):
+            axes.axvline(z, color=palette.MODEL, linestyle="--", linewidth=1, label=name)
+    # The left-to-right mark keeps the first sign on the left in Hebrew or Arabic.
+    names = [f"{label(first, 14)} \u200e→ {label(second, 14)}" for first, second in listed["first", "second"].rows()]
+    axes.set_yticks(listed["row"], names, fontsize=8)
+    axes.tick_params("y", length=0)
+    axes.set(xlabel="z", ylim=(max(len(listed), 1) - 0.4, -0.6), title="Pairs furthest from the twins")

@@ -1,0 +1,62 @@
+"""Twins of a corpus, for testing a statistic of your own."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symcore import _core, checks
+from symcore.corpus import Corpus
+from symcore.errors import InputError
+from symcore.sequence.choices import Null
+
+_SIGNS_PER_BATCH = 1 << 20
+
+
+def shuffles(
+    corpus: Corpus,
+    *,
+    permutations: int = 10_000,
+    null: Null = "corpus",
+    rng: checks.Rng = 0,
+    threads: int | None = None,
+) -> Iterator[Corpus]:
+    """Shuffled twins of `corpus`, drawn as they are needed.
+
+    A twin is the corpus that reading its texts would give. It has the same labels, text lengths and name, but like
+    every corpus it numbers its signs by first appearance: compare signs across twins by label, or use
+    `shuffled_signs`, which keeps the numbers of `corpus`.
+
+    Args:
+        corpus: The texts to shuffle.
+        permutations: How many twins to draw.
+        null: What a twin keeps: the corpus's sign counts, each text's own signs ("within"), the signs at each
+            "position" among texts of one length, or each text's "pairs" and first sign.
+        rng: The seed. A twin depends only on the corpus, the null, the seed and its place in the series.
+        threads: How many threads to use; by default one for each core.
+    """
+    arrays = shuffled_signs(corpus, permutations=permutations, null=null, rng=rng, threads=threads)
+    labels, lengths = np.fromiter(corpus.labels, object, corpus.types), np.diff(corpus.offsets)
+    numbered = (_core.number(signs, corpus.types, lengths) for signs in arrays)
+    return (Corpus(core, tuple(labels.take(used).tolist()), corpus.name, corpus.origin) for core, used in numbered)
+
+
+def shuffled_signs(
+    corpus: Corpus,
+    *,
+    permutations: int = 10_000,
+    null: Null = "corpus",
+    rng: checks.Rng = 0,
+    threads: int | None = None,
+) -> Iterator[NDArray[np.uint32]]:
+    """The twins of `shuffles` as arrays like `corpus.signs`, to which `corpus.labels` and `corpus.offsets` apply.
+
+    Each array may be kept or changed: none is used again.
+    """
+    if not isinstance(corpus, Corpus) or corpus.tokens == 0:
+        raise InputError("shuffles takes a Corpus with at least one sign: use symcore.read or Corpus.from_texts")
+    checks.choice("null", null, Null)
+    permutations, seed, threads = checks.permutations(permutations), checks.seed(rng), checks.threads(threads)
+    batch = max(_SIGNS_PER_BATCH // corpus.tokens, min(threads, 4))
+    ranges = ((seed, start, min(start + batch, permutations)) for start in range(0, permutations, batch))
+    return (signs for draws in ranges for signs in _core.sequence.twin_signs(corpus.core, null, draws, threads))

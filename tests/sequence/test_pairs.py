@@ -1,0 +1,92 @@
+import numpy as np
+import polars as pl
+import pytest
+
+import symcore
+from bench.reference import pairs as reference
+from symcore import Corpus, InputError
+from symcore.sequence.shuffles import shuffled_signs
+
+
+def structureless(rng, types, tokens, length=10):
+    weights = 1 / np.arange(1, types + 1)
+    return rng.choice(types, (tokens // length, length), p=weights / weights.sum())
+
+
+@pytest.mark.parametrize(("null", "lag"), [("corpus", 1), ("within", 1), ("position", 3), ("pairs", 2)])
+@pytest.mark.parametrize("name", ["english-letters", "english-words"])
+def test_agrees_with_the_whole_table_of_the_same_twins(name, null, lag):
+    loaded = symcore.corpora.load(name).stretch(1500)
+    corpus = Corpus.from_numbers(loaded.signs, loaded.lengths)
+    expected = reference.pairs(corpus, shuffled_signs(corpus, permutations=60, null=null, rng=2), lag)
+    result = symcore.pairs(corpus, permutations=60, null=null, lag=lag, rng=2, threads=3)
+    found = result.pairs.cast({"first": int, "second": int}).sort("first", "second").fill_null(0)
+    for column, values in expected.items():
+        np.testing.assert_allclose(found[column], values, atol=1e-9, err_msg=column)
+    assert found.filter(pl.col("z").abs() > result.critical_z).equals(found.filter(pl.col("p_value") <= 0.05))
+
+
+@pytest.mark.parametrize(("types", "tokens"), [(6, 300), (2000, 1000)], ids=["few types", "many types"])
+def test_rejects_structureless_corpora_no_more_often_than_chance(types, tokens):
+    rng = np.random.default_rng(0)
+    corpora = (Corpus.from_texts(structureless(rng, types, tokens)) for _ in range(500))
+    # With few twins, treating the corpus unlike a twin would show most.
+    p_values = np.array([symcore.pairs(corpus, permutations=19, rng=rng, threads=1).p_value for corpus in corpora])
+    # Of 500 tests at exactly 0.05, more than 48 or fewer than 7 reject once in 100,000 times each.
+    assert 7 <= np.sum(p_values <= 0.05) <= 48
+    assert p_values.mean() == pytest.approx(0.525, abs=5 * np.sqrt(1 / 12 / 500))
+
+
+def test_finds_planted_pairs_of_common_and_of_rare_signs_and_a_pair_that_never_occurs():
+    texts = structureless(np.random.default_rng(1), 3000, 7000)
+    texts[:8, :2] = 5000, 5001
+    texts[10:55, :2] = 2, 3
+    avoided = (texts[:, :-1] == 0) & (texts[:, 1:] == 1)
+    texts[:, 1:][avoided] = 4000 + np.arange(avoided.sum())
+    result = symcore.pairs(Corpus.from_texts(texts), permutations=999)
+    assert {("5000", "5001"), ("2", "3")} == set(result.above["first", "second"].head(2).rows())
+    assert result.below["first", "second", "count"].row(0) == ("0", "1", 0)
+    assert max(result.above["p_value"][1], result.below["p_value"][0]) <= 0.01
+
+
+def test_means_and_deviations_of_huge_counts_keep_their_precision():
+    corpus = Corpus.from_texts(["a" * 200_000 + "b"])
+    result = symcore.pairs(corpus, permutations=3, boundaries="markers").pairs.row(0, named=True)
+    assert (result["count"], result["null_mean"]) == (199_999, 199_998.25)
+    assert result["null_sd"] == pytest.approx(np.sqrt(3 / 16), abs=1e-15)
+
+
+def test_markers_show_what_starts_and_ends_a_text():
+    corpus = Corpus.from_texts([["x", *np.random.default_rng(text).permutation(list("abcde"))] for text in range(60)])
+    result = symcore.pairs(corpus, permutations=99, boundaries="markers")
+    assert result.above["first", "second", "count", "p_value"].row(0) == ("⟨start⟩", "x", 60, 0.01)
+
+
+@pytest.mark.parametrize(("text", "note"), [("a b c", "none is tested"), ("a a a a a", "cannot vary")])
+def test_a_corpus_with_nothing_to_test(cli, tmp_path, text, note):
+    (path := tmp_path / "tiny.txt").write_text(text)
+    found = cli("pairs", path, "--permutations", 20, "--format", "json", "--plot", tmp_path / "pairs.svg").json
+    assert (found["p_value"], found["above"], found["below"]) == (1, [], [])
+    assert note in found["notes"][0]
+
+
+def test_signs_stay_text(cli, tmp_path):
+    (path := tmp_path / "signs.txt").write_text("<script> $x$ [red] =1\n" * 9)
+    shown = cli("pairs", path, "--permutations", 99, "--plot", tmp_path / "pairs.svg").out
+    assert all(sign in shown for sign in ("<script>", "$x$", "[red]", "8 of 9"))
+    assert "&lt;script&gt; \u200e→ $x$" in (tmp_path / "pairs.svg").read_text(encoding="utf-8")
+    assert "[red],'=1,9," in cli("pairs", path, "--permutations", 99, "--format", "csv").out
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"null": "pairs"}, "keeps every pair"),
+        ({"lag": 4}, "lower --lag"),
+        ({"damping": float("nan")}, "damping must"),
+        ({"top": 0}, "top must"),
+    ],
+)
+def test_mistakes_are_named(options, cause):
+    with pytest.raises(InputError, match=cause):
+        symcore.pairs(Corpus.from_texts(["abab"]), **options)
