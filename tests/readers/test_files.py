@@ -10,7 +10,7 @@ import pytest
 
 import symcore
 from symcore import InputError
-from symcore.cli.reading import Reading
+from symcore.cli.reading import Reading, TableReading
 from symcore.readers import formats, read_documents, read_text, source
 
 FRENCH = "déjà vu\nœuf à côté\n"
@@ -143,3 +143,18 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         sparse.truncate(source.MAX_BYTES + 1)
     with pytest.raises(InputError, match="more than 2 GB"):
         symcore.read(tmp_path / "huge.txt")
+
+
+def test_documents_are_cut_into_lines_or_paragraphs(tmp_path):
+    (tmp_path / "a.txt").write_bytes("\r\nun\r\ndeux\r\n \r\n\r\nété\r\n".encode("cp1252"))
+    assert symcore.read_documents(tmp_path, texts="line") == {"a:2": "un", "a:3": "deux", "a:6": "été"}
+    paragraphs = symcore.read_documents(tmp_path / "a.txt", texts="paragraph")
+    assert paragraphs == {"a:1": "un\ndeux", "a:2": "été"}
+    assert (paragraphs.name, paragraphs.origin) == ("a", "plain text, Windows-1252, a document per paragraph")
+
+
+def test_a_table_is_read_with_its_options_and_noted(tmp_path, capsys):
+    (tmp_path / "t.csv").write_text('a,b;"\nc,d;e\n')
+    frame = TableReading(header=False, delimiter=";", quotes=False).table(tmp_path / "t.csv")
+    assert frame.rows() == [("a,b", '"'), ("c,d", "e")]
+    assert capsys.readouterr().err == "Read t (CSV, UTF-8): 2 rows, 2 columns.\n"

@@ -12,7 +12,7 @@ from symcore.errors import InputError
 from symcore.readers.editing import check_signs, described, edited, joined
 from symcore.readers.formats import TABLE_OPTIONS, Format, format_of, size_limit
 from symcore.readers.options import InputFormat, Options
-from symcore.readers.source import PathLike, Source, files_of, naming, paths_of, stem
+from symcore.readers.source import PathLike, Source, files_of, name_of, naming, paths_of
 from symcore.tokenise import Signs, Texts
 
 
@@ -82,8 +82,7 @@ def read(
     else:
         paths = paths_of(source)
         corpus = _read_paths(paths, options)
-        others = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
-        default_name, where = stem(paths[0]) + others, os.fspath(paths[0]) + others
+        default_name, where = name_of(paths), name_of(paths, os.fspath)
     if not corpus.tokens:
         advice = "" if signs == "tokens" else f" when read as {signs}; for numbers or symbols use --signs tokens"
         raise InputError(f"{where}: holds no signs{advice}")
@@ -141,4 +140,4 @@ def _read_file(source: Source, format: Format, options: Options) -> Corpus:
         corpus = corpus_of(table, options)
     else:
         corpus = format.module.read(source, options)
-    return described(corpus, format.title, source.encoding_name if format.is_text else "", corpus.origin)
+    return described(corpus, format.origin(source), corpus.origin)

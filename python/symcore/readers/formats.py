@@ -26,6 +26,10 @@ class Format:
     def module(self) -> ModuleType:
         return import_module(f"symcore.readers.{self.module_name}")
 
+    def origin(self, source: Source) -> str:
+        """How a file was read, once it has been."""
+        return f"{self.title}, {source.encoding_name}" if self.is_text else self.title
+
 
 TABLE_OPTIONS = {"column", "text_column", "sort_by", "end_column", "across", "max_pause", "separator"}
 _DELIMITED_OPTIONS = TABLE_OPTIONS | {"header", "delimiter", "quotes"}
@@ -66,10 +70,10 @@ _OPENINGS = {
     "json": r'(?:\[\s*)*\{\s*"[^"\s][^"\n]*"\s*:|(?:\[\s*)+(?:"[^"\n]*"|-?\d+)\s*,\s*["\d]|(?:\[\s*)+"[^"\s]+"\s*\]',
 }
 _NOT_READ = {
-    ".html .htm .xml .eaf .tei": "is marked-up text, whose tags would be counted as signs",
-    ".fastq .fq .gb .gbk": "holds more than sequences (convert it to FASTA)",
-    ".doc .docx .odt .pages .epub": "is a formatted document (save it as plain text)",
-    ".zip .tar .tgz .7z": "is an archive (unpack it and give the folder)",
+    ".html .htm .xml .eaf .tei": "is marked-up text, whose tags would be counted as signs; save its text as a .txt",
+    ".fastq .fq .gb .gbk": "holds more than sequences; convert it to FASTA",
+    ".doc .docx .odt .pages .epub": "is a formatted document; save it as plain text",
+    ".zip .tar .tgz .7z": "is an archive; unpack it and give the folder",
 }
 
 
@@ -87,7 +91,7 @@ def format_of(source: Source, options: Options, *, wants_table: bool = False) ->
         return FORMATS[options.input_format]
     for suffixes, cause in _NOT_READ.items():
         if source.suffix in suffixes.split():
-            raise InputError(f"{cause}; --input-format text reads a file as it is")
+            raise InputError(cause)
     for magic, name in _MAGIC.items():
         if source.data.startswith(magic):
             return FORMATS[name]

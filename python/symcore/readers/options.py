@@ -73,4 +73,4 @@ class Options:
         """An option that would be ignored is a mistake."""
         if names := self.beyond(meaningful):
             flag = ("no-" if getattr(self, names[0]) is False else "") + names[0].replace("_", "-")
-            raise InputError(f"was read as {title}, where --{flag} has no meaning; see --input-format")
+            raise InputError(f"was read as {title}, where --{flag} has no meaning; leave it out")

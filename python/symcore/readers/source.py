@@ -9,7 +9,7 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -82,7 +82,7 @@ def naming(path: Path) -> Iterator[None]:
         with refusing_surrogates():
             yield
     except InputError as error:
-        raise InputError(f"{name}: {str(error).removeprefix('corpus: ')}") from error
+        raise type(error)(f"{name}: {str(error).removeprefix('corpus: ')}") from error
 
 
 @contextmanager
@@ -108,6 +108,10 @@ def stem(path: Path) -> str:
         return "stdin"
     name = path.resolve().name if os.path.isdir(path) else _unpacked_name(path).stem  # noqa: PTH112
     return os.fsencode(name).decode(errors="replace")
+
+
+def name_of(paths: list[Path], spelled: Callable[[Path], str] = stem) -> str:
+    return spelled(paths[0]) + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
 
 
 def suffix(path: Path) -> str:
