@@ -1,5 +1,6 @@
 """The corpus: texts of numbered signs, with a label for each number."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -32,18 +33,24 @@ class Corpus:
     """
 
     core: _core.Corpus
-    labels: Sequence[Hashable]
+    labels: Sequence[Hashable] = ()
     name: str = "corpus"
     origin: str = ""
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.core, _core.Corpus) or len(self.labels) != len(self.core.counts):
+            raise InputError("make a corpus with Corpus.from_texts, Corpus.from_numbers, symcore.parse or symcore.read")
+
     @classmethod
     def from_texts(cls, texts: "Iterable[Iterable[Hashable]] | pl.Series", *, name: str = "corpus") -> Self:
-        """A corpus from its texts: lists of hashable signs, strings (a sign per character) or arrays.
+        """A corpus from its texts: lists of hashable signs, arrays, or strings with a sign per character.
 
         A two-dimensional array has a text per row, and a Polars column a text per cell.
         """
         if isinstance(texts, str | bytes):
             raise InputError("from_texts takes a list of texts: use [text] for one text, or symcore.parse(text)")
+        if hasattr(texts, "columns"):
+            raise InputError("from_texts takes a list of texts: for a table, use symcore.read(frame, column=...)")
         rows = [_signs_of(text) for text in (texts.to_list() if hasattr(texts, "to_list") else texts)]
         lengths = [len(row) for row in rows]
         if rows and all(isinstance(row, np.ndarray) and row.dtype.kind == "i" for row in rows):
@@ -138,6 +145,11 @@ def _signs_of(text: Any) -> Any:
     if text is None:
         return ()
     if isinstance(text, str):
+        if re.search(r"\s", text):
+            raise InputError(
+                f"the text {text[:30]!r} holds white space: if that sets signs apart, use symcore.parse or text.split(); "
+                "if each character is a sign, list(text)"
+            )
         return unicodedata.normalize("NFC", text)
     if not isinstance(text, Iterable):
         raise InputError(f"a text is a sequence of signs, not {text!r}; for a single text, pass [signs]")

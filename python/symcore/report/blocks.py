@@ -65,6 +65,10 @@ def shown(value: object, spec: str = "") -> str:
     return UNDEFINED if value is None else format(value, spec)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def printable(text: str) -> str:
     """`text` with escapes for the characters that would steer a terminal or reorder a line."""
     if text.isprintable():

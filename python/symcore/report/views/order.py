@@ -6,7 +6,7 @@ import numpy as np
 
 from symcore._core import engine
 from symcore.report import palette
-from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
+from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, counted, shown
 from symcore.sequence.figures import Figures, as_frame
 from symcore.sequence.order import OrderResult
 
@@ -24,13 +24,14 @@ def blocks(result: OrderResult) -> list[Block]:
     given = "the one before" if context == 1 else f"the {context} before"
     # Large corpora have so narrow a null that four decimals would hide it.
     bits = f".{max(4, 1 - int(np.floor(np.log10(result.null_sd or 1))))}f"
+    sizes = counted(result.texts, "text"), counted(result.tokens, "sign"), counted(result.types, "type")
     shown_blocks: list[Block] = [
-        Heading(f"{result.name}: {result.texts:,} texts, {result.tokens:,} signs, {result.types:,} types"),
+        Heading(f"{result.name}: {', '.join(sizes)}"),
         Facts(
             [
                 ("entropy", shown(result.entropy, bits), f"bits in a sign, given {given}"),
                 ("relative_entropy", shown(result.relative_entropy, ".4f"), "of the most that so many types allow"),
-                ("null_mean", shown(result.null_mean, bits), f"bits in {len(result.null_distribution):,} twins"),
+                ("null_mean", shown(result.null_mean, bits), f"bits in {counted(len(result.null_distribution), 'twin')}"),
                 ("null_sd", shown(result.null_sd, bits), "their standard deviation"),
                 ("order_bits", shown(result.order_bits, bits), "the order detectable at this size"),
                 ("z", shown(result.z, ".1f"), "that order in standard deviations"),
