@@ -9,8 +9,9 @@ import symcore
 LAYERS = [
     {"_core", "errors", "progress"},
     {"checks", "files"},
-    {"corpus", "cognates", "columns", "result"},
+    {"corpus", "cognates", "result"},
     {"tokenise"},
+    {"columns"},
     {"laws", "grouping"},
     {"readers", "examples"},
     {"corpora"},
@@ -34,6 +35,8 @@ def test_imports_run_one_way():
     for file in root.rglob("*.py"):
         own = file.relative_to(root).parts[0].removesuffix(".py")
         if own != "__init__":
-            backwards |= {(own, name) for name in imported(ast.parse(file.read_text("utf-8"))) if RANKS[name] > RANKS[own]}
+            backwards |= {
+                (own, name) for name in imported(ast.parse(file.read_text("utf-8"))) if RANKS[name] > RANKS[own]
+            }
     # A result's own `plot` and `repr` load the report layer when they are called.
     assert backwards == {("result", "report")}

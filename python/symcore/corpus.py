@@ -147,8 +147,8 @@ def _signs_of(text: Any) -> Any:
     if isinstance(text, str):
         if re.search(r"\s", text):
             raise InputError(
-                f"the text {text[:30]!r} holds white space: if that sets signs apart, use symcore.parse or text.split(); "
-                "if each character is a sign, list(text)"
+                f"the text {text[:30]!r} holds white space: if that sets signs apart, use symcore.parse or "
+                "text.split(); if each character is a sign, list(text)"
             )
         return unicodedata.normalize("NFC", text)
     if not isinstance(text, Iterable):

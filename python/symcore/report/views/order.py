@@ -31,7 +31,11 @@ def blocks(result: OrderResult) -> list[Block]:
             [
                 ("entropy", shown(result.entropy, bits), f"bits in a sign, given {given}"),
                 ("relative_entropy", shown(result.relative_entropy, ".4f"), "of the most that so many types allow"),
-                ("null_mean", shown(result.null_mean, bits), f"bits in {counted(len(result.null_distribution), 'twin')}"),
+                (
+                    "null_mean",
+                    shown(result.null_mean, bits),
+                    f"bits in {counted(len(result.null_distribution), 'twin')}",
+                ),
                 ("null_sd", shown(result.null_sd, bits), "their standard deviation"),
                 ("order_bits", shown(result.order_bits, bits), "the order detectable at this size"),
                 ("z", shown(result.z, ".1f"), "that order in standard deviations"),
