@@ -8,7 +8,7 @@ import numpy as np
 
 from bench.harness import Contender, command, compare
 from bench.reference import text_types as reference
-from symcore.grouping.text_types.example import example
+from symcore.examples.text_types import example
 from symcore.grouping.text_types.procedure import Procedure
 
 

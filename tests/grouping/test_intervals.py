@@ -11,8 +11,8 @@ from pytest import approx
 import symcore
 from bench.reference import intervals as in_numpy
 from symcore import InputError, _core, intervals
+from symcore.examples.intervals import example
 from symcore.grouping.intervals import interval_distance
-from symcore.grouping.intervals.example import example
 
 FIXED = ["wasserstein", "l2", "hausdorff", "tran-duckstein"]
 DISTANCES = [*FIXED, "adaptive-l2"]
@@ -68,12 +68,12 @@ def test_a_result_is_a_fixed_point_of_both_steps(seed, distance, rows, variables
     prototypes = result.prototypes.select("lower", "upper").to_numpy().reshape(clusters, variables, 2)
     weights = result.prototypes["weight"].to_numpy().reshape(clusters, variables)
     to_each = (terms(bounds[:, None], prototypes, distance) * weights).sum(axis=2)
-    assert to_each[np.arange(rows), result.labels] == approx(to_each.min(axis=1))
+    assert to_each[np.arange(rows), result.labels - 1] == approx(to_each.min(axis=1))
     assert result.criterion == approx(to_each.min(axis=1).sum())
     assert weights.prod(axis=1) == approx(1)
-    for cluster, prototype in enumerate(prototypes):
+    for cluster, prototype in enumerate(prototypes, 1):
         assert prototype == approx(best_prototype(bounds[result.labels == cluster], distance))
-    assert list(dict.fromkeys(result.labels)) == list(range(clusters))
+    assert list(dict.fromkeys(result.labels)) == list(range(1, clusters + 1))
 
 
 @pytest.mark.parametrize("distance", list(in_numpy.FACTORS))
@@ -95,7 +95,7 @@ def test_total_inertia_is_within_plus_between(distance):
     whole = best_prototype(bounds, distance)
     prototypes = result.prototypes.select("lower", "upper").to_numpy().reshape(4, 3, 2)
     assert result.total_inertia == approx(terms(bounds, whole, distance).sum())
-    assert result.between_inertia == approx(terms(prototypes[result.labels], whole, distance).sum())
+    assert result.between_inertia == approx(terms(prototypes[result.labels - 1], whole, distance).sum())
 
 
 @pytest.mark.parametrize("distance", DISTANCES)
@@ -113,7 +113,8 @@ def test_recovers_planted_prototypes(distance):
 
 def test_only_tran_duckstein_is_blind_to_widths():
     scores = {
-        distance: intervals(distance=distance, starts=100, permutations=1).corrected_rand for distance in DISTANCES
+        distance: intervals(example(), classes="climate", distance=distance, starts=100, permutations=1).corrected_rand
+        for distance in DISTANCES
     }
     assert scores.pop("tran-duckstein") < 0.7
     assert set(scores.values()) == {1}
@@ -132,7 +133,9 @@ def test_the_baseline_is_calibrated_on_independent_variables():
 
 @pytest.mark.parametrize("distance", DISTANCES)
 def test_threads_change_nothing(distance):
-    one, three = (intervals(distance=distance, clusters=5, starts=40, permutations=9, threads=n) for n in (1, 3))
+    one, three = (
+        intervals(example(), distance=distance, clusters=5, starts=40, permutations=9, threads=n) for n in (1, 3)
+    )
     assert one.to_dict() == three.to_dict()
 
 
@@ -204,7 +207,7 @@ class TestTables:
     def test_other_columns_are_named_and_can_be_chosen(self):
         table = example().with_columns(height=pl.int_range(36) * 10)
         result = intervals(table, classes="Climate", starts=3)
-        assert (result.members.row(0), "'height'" in result.notes[0]) == ((1, "T1", "coast", 0), True)
+        assert (result.members.row(0), "'height'" in result.notes[0]) == ((1, "T1", "coast", 1), True)
         chosen = intervals(table, clusters=2, variables=["Winter", "height"], starts=3)
         assert (chosen.variables["variable"].to_list(), chosen.bounds[2, 1].tolist()) == (
             ["winter", "height"],
@@ -221,6 +224,8 @@ class TestTables:
             ({"x": [[1, 2], [1, 2, 3]]}, {}, "column 'x', data row 2: holds"),
             ({"x_lo": [1, None], "x_hi": [2, 4]}, {}, "column 'x_lo', data row 2"),
             ({"x": ["[1, 2]", "[3, 4]"], "y_lo": [1, 2], "z_hi": [3, 4]}, {}, "'y_lo' looks like a bound"),
+            ({"site": ["a", "b", "Total"], "x": [[1, 2], [3, 4], [4, 6]]}, {}, "row 3: 'Total' looks like a summary"),
+            ({"x_lo": [*range(9), 36], "x_hi": [*range(1, 10), 45]}, {}, "data row 10 is the sum of the others"),
             ({"x": [1, 2]}, {}, "no intervals were found"),
             ({"x": ["[1, 2]", "[3, 4]"], "c": ["a", " "]}, {"classes": "c"}, "data row 2 has no class"),
             ({"x": ["[1, 2]", "[3, 4]"]}, {"variables": ["y"]}, "there is no variable 'y'"),
@@ -289,21 +294,23 @@ class TestPublishedTables:
 class TestCommand:
     def test_the_example_is_labelled_and_drawn(self, cli, tmp_path):
         result = cli("intervals", "--format", "json", "--plot", tmp_path / "a.svg").json
-        assert (result["name"][:17], result["corrected_rand"], len(result["labels"])) == ("generated example", 1, 36)
+        assert (result["corrected_rand"], len(result["labels"])) == (1, 36) and "generated example" in result["notes"][
+            0
+        ]
         assert "cluster 2 (12)" in (tmp_path / "a.svg").read_text("utf-8")
 
     def test_a_spreadsheet_with_decimal_commas(self, cli, tmp_path):
         example().write_csv(tmp_path / "a.csv", separator=";", decimal_comma=True)
         run = cli("intervals", tmp_path / "a.csv", "--classes", "climate", "--distance", "l2", "--format", "json")
-        assert run.json["criterion"] == intervals(distance="l2").criterion
+        assert run.json["criterion"] == intervals(example(), clusters=3, distance="l2").criterion
         table = cli(
             "intervals", tmp_path / "a.csv", "--clusters", 3, "--variables", "winter, spring", "--format", "csv"
         )
-        assert table.out.splitlines()[:2] == ["row,name,cluster", "1,T1,0"]
+        assert table.out.splitlines()[:2] == ["row,name,cluster", "1,T1,1"]
 
     def test_many_clusters_fit_80_columns(self, cli):
         out = cli("intervals", "--clusters", 11, "--starts", 5).out
-        assert ("Cluster 10" in out, max(map(len, out.splitlines())) <= 80) == (True, True)
+        assert ("cluster 11" in out, max(map(len, out.splitlines())) <= 80) == (True, True)
 
     def test_a_mistake_names_the_file(self, cli, tmp_path):
         (tmp_path / "a.csv").write_text("x_min,x_max\n1,2\n5,4\n")

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from bench.reference import semantic as numpy_reference
 from symcore import Corpus, InputError, _core, semantic
-from symcore.grouping.semantic.example import example
+from symcore.examples.semantic import example
 
 WORKED = np.array([[4, 0, 1], [3, 1, 0], [0, 3, 2], [1, 2, 5]])
 NO_BASELINES = {"permutations": 0, "splits": 0}

@@ -12,9 +12,9 @@ from bench.suites import subgroup_simulation as simulation
 from symcore import _core
 from symcore.cognates import Cognates
 from symcore.errors import InputError
+from symcore.examples.subgroup import example
 from symcore.grouping.linkage import linkage
 from symcore.grouping.subgroup import subgroup
-from symcore.grouping.subgroup.example import example
 from symcore.readers.cognates import read_cognates
 
 ESTIMATORS = "slr", "sum", "mean", "pooled", "margin"

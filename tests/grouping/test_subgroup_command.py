@@ -11,8 +11,8 @@ def roots(tmp_path):
 
 
 def test_the_example_is_labelled_in_every_form(cli):
-    assert cli("subgroup").out.startswith("A generated example")
-    assert cli("subgroup", "--format", "json").json["conventions"]["data"] == "generated example"
+    assert "generated example" in cli("subgroup").out
+    assert "generated example" in cli("subgroup", "--format", "json").json["notes"][0]
     assert "generated example" in cli("subgroup", "--format", "csv").err
 
 
@@ -46,6 +46,11 @@ def test_skipped_slices_are_reported_first(cli, roots):
 def test_plot(cli, roots, tmp_path, options):
     assert cli("subgroup", roots, *options, "--plot", tmp_path / "tree.svg").status == 0
     assert "=$D$" in (tmp_path / "tree.svg").read_text()
+
+
+def test_table_options_reach_the_reader(cli, roots):
+    roots.write_text(roots.read_text().replace(",", "~"))
+    assert "4 languages, 14 roots" in cli("subgroup", roots, "--delimiter", "~").err
 
 
 def test_refusals_name_the_file(cli, roots):

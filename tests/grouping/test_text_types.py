@@ -9,10 +9,10 @@ from sklearn.metrics import f1_score
 
 from bench.reference import text_types as numpy_reference
 from symcore import InputError, _core, text_types
+from symcore.examples.text_types import example
 from symcore.grouping.scores import f_measure
 from symcore.grouping.text_types import learners
 from symcore.grouping.text_types.categories import in_window
-from symcore.grouping.text_types.example import example
 from symcore.grouping.text_types.signatures import scaled, signatures
 
 WORKED = [("heading", [2]), ("paragraph", [3, 5]), ("paragraph", [4])]

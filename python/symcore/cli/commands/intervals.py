@@ -6,13 +6,13 @@ from typer import Argument, Option
 import symcore
 from symcore.cli.options import Permutations, Seed, Threads
 from symcore.cli.output import Output
-from symcore.cli.reading import Encoding
+from symcore.cli.reading import TableReading
 
 
 def intervals(
     file: Annotated[
         Path | None,
-        Argument(help="A table with column pairs like x_lo and x_hi, or cells like [1, 3].  [default: an example]"),
+        Argument(help="A table with columns like x_lo and x_hi, or cells like [1, 3].  [default: a generated example]"),
     ] = None,
     *,
     clusters: Annotated[int | None, Option(help="How many to form.  [default: as many as --classes]")] = None,
@@ -33,23 +33,24 @@ def intervals(
     permutations: Permutations = 99,
     seed: Seed = 0,
     threads: Threads = None,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
-    encoding: Encoding = None,
+    reading: TableReading,
     output: Output,
 ) -> None:
     """Cluster rows whose values are intervals."""
+    from symcore.examples.intervals import CLASSES, example
+
     with output.working([file]):
         result = symcore.intervals(
-            symcore.read_table(file, encoding=encoding, sheet=sheet) if file else None,
+            reading.table(file) if file else example(),
             clusters=clusters,
             distance=distance,
-            classes=classes,
+            classes=classes if file else classes or CLASSES,
             variables=None if variables is None else [name.strip() for name in variables.split(",")],
             standardize=standardize,
             starts=starts,
             permutations=permutations,
-            name=file.name if file else "",
+            name=file.name if file else "generated example",
             rng=seed,
             threads=threads,
         )
-    output.deliver(result)
+    output.deliver(result, example=None if file else "temperature ranges of 36 invented towns")

@@ -9,8 +9,6 @@ from symcore.cli.options import Seed, Threads
 from symcore.cli.output import Output
 from symcore.cli.reading import Reading, Signs
 
-_EXAMPLE = "This is a generated example: 80 texts that draw their words from five topics."
-
 
 @dataclass(frozen=True)
 class _Reading(Reading):
@@ -49,8 +47,8 @@ def semantic(
     reading: _Reading,
     output: Output,
 ) -> None:
-    """Place words by the texts that they share, and cluster the environment of one."""
-    from symcore.grouping.semantic import example
+    """Place and cluster words by the texts that they share."""
+    from symcore.examples.semantic import WORD, example
     from symcore.readers import read_text
 
     word_list = None if vocabulary.removeprefix("-").isdecimal() else Path(vocabulary)
@@ -59,7 +57,7 @@ def semantic(
             alone = len(files) == 1 and not files[0].is_dir()
             corpus = replace(reading, texts=reading.texts or ("paragraph" if alone else "file")).corpus(files)
         else:
-            corpus, around = example.example(), around or example.WORD
+            corpus, around = example(), around or WORD
         result = symcore.semantic(
             corpus,
             around=around,
@@ -75,4 +73,4 @@ def semantic(
             rng=seed,
             threads=threads,
         )
-    output.deliver(result if files else replace(result, notes=(_EXAMPLE, *result.notes)))
+    output.deliver(result, example=None if files else "80 texts that draw their words from five topics")

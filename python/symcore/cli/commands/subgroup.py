@@ -1,5 +1,4 @@
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,11 +6,9 @@ from typer import Argument, Option
 
 import symcore
 from symcore.cli.options import Permutations, Seed, Threads
-from symcore.cli.output import Output, note
-from symcore.cli.reading import Encoding
+from symcore.cli.output import Output
+from symcore.cli.reading import TableReading, counted, note_read
 from symcore.files import write_whole
-
-_EXAMPLE = "This is a generated example: eight invented languages in three families. Give a file to use your own."
 
 
 def subgroup(
@@ -19,8 +16,8 @@ def subgroup(
         Path | None,
         Argument(
             metavar="FILE",
-            help="A 0/1 table of roots by languages, a word list with cognate ids, a CLDF data set or a NEXUS file. "
-            "Without one, a generated example.",
+            help="A 0/1 table of roots by languages, a word list with cognate ids, a CLDF data set or a NEXUS file.  "
+            "[default: a generated example]",
         ),
     ] = None,
     *,
@@ -39,21 +36,19 @@ def subgroup(
     nj_newick: Annotated[Path | None, Option(help="Write the neighbour-joining tree to this Newick file.")] = None,
     seed: Seed = 0,
     threads: Threads = None,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
-    encoding: Encoding = None,
+    reading: TableReading,
     output: Output,
 ) -> None:
     """Group languages into a tree by the roots that they share."""
-    from symcore.grouping.subgroup.example import example
-    from symcore.readers.cognates import read_cognates
-    from symcore.readers.source import naming
+    from symcore.examples.subgroup import example
+    from symcore.readers.source import naming, stem
 
     with output.working([file], newick, nj_newick):
-        table = read_cognates(file, encoding=encoding, sheet=sheet) if file else example()
+        table = symcore.read_cognates(file, **reading.table_options) if file else example()
         if file:
             roots, languages = table.cells.shape
-            sizes = f"{languages:,} languages, {roots:,} roots; unknown cells: {(table.cells < 0).sum():,}"
-            note(f"Read {file} ({table.origin}): {sizes}")
+            unknown = counted(int((table.cells < 0).sum()), "unknown cell")
+            note_read(stem(file), table.origin, counted(languages, "language"), counted(roots, "root"), unknown)
         with naming(file) if file else nullcontext():
             result = symcore.subgroup(
                 table,
@@ -65,10 +60,7 @@ def subgroup(
                 rng=seed,
                 threads=threads,
             )
-    if not file:
-        conventions = {"data": "generated example", **result.conventions}
-        result = replace(result, conventions=conventions, notes=(_EXAMPLE, *result.notes))
     for path, tree in (newick, result.newick), (nj_newick, result.nj_newick):
         if path:
             write_whole(path, f"{tree}\n".encode())
-    output.deliver(result)
+    output.deliver(result, example=None if file else "eight invented languages in three families")

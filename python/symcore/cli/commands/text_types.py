@@ -1,4 +1,4 @@
-from dataclasses import replace
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -6,10 +6,8 @@ from typer import Argument, Option
 
 import symcore
 from symcore.cli.options import Seed, Threads
-from symcore.cli.output import Output, note
-from symcore.cli.reading import Encoding
-
-_EXAMPLE = "This is a generated example: twenty outlines in each of five invented categories."
+from symcore.cli.output import Output
+from symcore.cli.reading import Encoding, counted, note_read
 
 
 def text_types(
@@ -38,19 +36,16 @@ def text_types(
     threads: Threads = None,
     output: Output,
 ) -> None:
-    """Rank categories of documents by how well their structure alone tells them apart."""
-    from symcore.grouping.text_types.example import example
-    from symcore.readers.structure import read_categories
+    """Tell categories of documents apart by structure alone."""
+    from symcore.examples.text_types import example
 
     with output.working([folder]):
-        categories = read_categories(folder, encoding=encoding) if folder else {}
+        categories = symcore.read_categories(folder, encoding=encoding) if folder else {}
         if folder:
             kinds = [kind for documents in categories.values() for blocks in documents.values() for kind, _ in blocks]
-            documents = sum(map(len, categories.values()))
-            note(
-                f"Read {folder}: {len(categories):,} categories, {documents:,} documents, "
-                f"{kinds.count('heading'):,} headings, {kinds.count('paragraph'):,} paragraphs."
-            )
+            sizes = {"document": sum(map(len, categories.values())), **Counter(kinds)}
+            origin = f"{len(categories):,} categories, a subfolder each"
+            note_read(str(folder), origin, *(counted(number, noun) for noun, number in sizes.items()))
         result = symcore.text_types(
             categories if folder else example(),
             learner=learner,
@@ -61,4 +56,4 @@ def text_types(
             rng=seed,
             threads=threads,
         )
-    output.deliver(result if folder else replace(result, notes=(_EXAMPLE, *result.notes)))
+    output.deliver(result, example=None if folder else "twenty outlines in each of five invented categories")

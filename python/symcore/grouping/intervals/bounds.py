@@ -25,6 +25,9 @@ _CELLS = [
     for bound, separator in [("[^;:]*", "[;:]"), (r"\S*", r",\s"), ("[^,]*", ",")]
 ]
 _LIKE_A_CELL = r"^\s*[\[(\]][-+−\s.,\deE]*\d\s*[,;:][-+−\s.,\deE]*\d\s*[\[)\]]\s*$"
+_SUMMARY = r"(?i)^\s*((grand |sub)?totals?|sum|summe|gesamt|mean|average|median|overall)\s*[:.]?\s*$"
+# Among this few rows, one may be the sum of the others by chance.
+_FEW_ROWS = 8
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ def of_frame(frame: pl.DataFrame, variables: Iterable[str] | None) -> Bounds:
         raise InputError(f"no intervals were found; {_FORMS}")
     if frame.is_empty():
         raise InputError("the table has no rows")
+    _refuse_summaries(frame.select(others))
 
     pairs = [
         _split(frame[source[0]]) if len(source) == 1 else (frame[source[0]], frame[source[1]])
@@ -78,7 +82,9 @@ def of_frame(frame: pl.DataFrame, variables: Iterable[str] | None) -> Bounds:
         f"column{'s' * (len(set(source)) > 1)} {' and '.join(map(repr, dict.fromkeys(source)))}"
         for source in sources.values()
     ]
-    return _checked(Bounds(list(sources), values, others), places, "data row")
+    found = _checked(Bounds(list(sources), values, others), places, "data row")
+    _refuse_totals(values)
+    return found
 
 
 def _sources(frame: pl.DataFrame) -> dict[str, tuple[str, ...]]:
@@ -129,6 +135,22 @@ def _refuse_lone_bounds(frame: pl.DataFrame, others: list[str]) -> None:
                 f"column {column!r} looks like a bound, but no column matches it; "
                 "name its partner alike, or list the intervals to use with --variables"
             )
+
+
+def _refuse_summaries(labels: pl.DataFrame) -> None:
+    """A spreadsheet's row of totals or means would take a cluster of its own, or pull one."""
+    for cells in labels.select(pl.col(pl.String)):
+        if len(rows := cells.str.contains(_SUMMARY).arg_true()) and cells.drop_nulls().is_unique().all():
+            raise InputError(
+                f"column {cells.name!r}, data row {rows[0] + 1}: {cells[rows[0]]!r} looks like a summary of the "
+                "other rows; remove the row or, if it is data, rename it"
+            )
+
+
+def _refuse_totals(values: NDArray[np.float64]) -> None:
+    """The same for totals under any name, or none."""
+    if len(values) > _FEW_ROWS and values[-1].any() and np.allclose(values[:-1].sum(axis=0), values[-1], 1e-3, 0):
+        raise InputError(f"data row {len(values)} is the sum of the others; remove it or, if it is data, move it up")
 
 
 def has_numbers(cells: pl.Series) -> bool:

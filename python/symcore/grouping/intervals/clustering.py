@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from symcore import _core, checks, columns, progress
 from symcore.errors import InputError
-from symcore.grouping.intervals import bounds, example
+from symcore.grouping.intervals import bounds
 from symcore.grouping.intervals.distances import FORMS, Distance, midpoints_and_half_widths
 from symcore.grouping.intervals.search import Baseline, Partition, Search
 from symcore.grouping.scores import corrected_rand
@@ -22,7 +22,7 @@ DOMINANT_SHARE = 0.9
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class IntervalsResult(Result):
-    """The best partition that the starts found. Clusters count from 0, in the order of their first rows.
+    """The best partition that the starts found. Clusters count from 1, in the order of their first rows.
 
     Attributes:
         name: What was clustered.
@@ -65,7 +65,7 @@ class IntervalsResult(Result):
 
 
 def intervals(
-    table: Any = None,
+    table: Any,
     *,
     clusters: int | None = None,
     distance: Distance = "wasserstein",
@@ -82,7 +82,7 @@ def intervals(
 
     Args:
         table: A Polars or pandas frame with column pairs (`x_lo` and `x_hi`, `x_min` and `x_max`, `LB_x` and `UB_x`)
-            or cells like "[1, 3]"; or an array of rows, variables and two bounds. By default a generated example.
+            or cells like "[1, 3]"; or an array of rows, variables and two bounds.
         clusters: How many to form. By default, as many as there are classes.
         distance: "wasserstein", "l2", "adaptive-l2", "hausdorff" or "tran-duckstein".
         classes: The column of known classes, or a class for each row. They score the result and never steer it.
@@ -96,13 +96,11 @@ def intervals(
 
     Examples:
         >>> symcore.intervals([[0, 2], [0, 3], [8, 9], [7, 9]], clusters=2).labels
-        array([0, 0, 1, 1])
+        array([1, 1, 2, 2])
     """
     checks.choice("distance", distance, Distance)
     permutations = checks.whole("permutations", permutations, 1, _core.intervals.MAX_TWINS)
     seed, threads, form = checks.seed(rng), checks.threads(threads), FORMS[distance]
-    if table is None:
-        table, name, classes = example.example(), example.NAME, example.CLASSES if classes is None else classes
     try:
         found, members = _read(table, classes, variables)
         rows = members.height
@@ -126,6 +124,12 @@ def intervals(
     by_variable = pl.DataFrame(
         {"variable": found.variables, "scale": scales, "total_inertia": whole.terms[0], "criterion": best.terms.sum(0)}
     )
+    labels = best.labels + 1
+    notes = [*_cautions(best, baseline, starts)]
+    if found.others:
+        notes.insert(0, f"Columns left out, as they hold no intervals: {columns.listed(found.others)}.")
+    if not standardize and form.rule != "adaptive":
+        notes += _dominance(by_variable)
     return IntervalsResult(
         name=name,
         criterion=criterion,
@@ -133,16 +137,14 @@ def intervals(
         between_inertia=max(total - criterion, 0.0) if form.rule == "squares" else None,
         explained=1 - criterion / total if total else None,
         baseline=baseline,
-        corrected_rand=None
-        if classes is None
-        else corrected_rand(members["class"].rank("dense").to_numpy(), best.labels),
+        corrected_rand=None if classes is None else corrected_rand(members["class"].rank("dense").to_numpy(), labels),
         best_starts=best.best_starts,
         discarded_starts=best.discarded_starts,
-        labels=best.labels,
-        clusters=pl.DataFrame({"cluster": np.arange(clusters), "size": sizes, "criterion": best.terms.sum(axis=1)}),
+        labels=labels,
+        clusters=pl.DataFrame({"cluster": np.arange(1, clusters + 1), "size": sizes, "criterion": best.terms.sum(1)}),
         prototypes=_prototypes(best, found.variables, scales),
         variables=by_variable,
-        members=members.with_columns(cluster=best.labels),
+        members=members.with_columns(cluster=labels),
         bounds=found.values,
         conventions={
             "distance": distance,
@@ -152,15 +154,7 @@ def intervals(
             "permutations": permutations,
         },
         seed=seed,
-        notes=(
-            *(
-                [f"Columns left out, as they hold no intervals: {columns.listed(found.others)}."]
-                if found.others
-                else []
-            ),
-            *_cautions(best, baseline, starts),
-            *([] if standardize or form.rule == "adaptive" else _dominance(by_variable)),
-        ),
+        notes=tuple(notes),
     )
 
 
@@ -229,7 +223,7 @@ def _prototypes(best: Partition, variables: list[str], scales: NDArray[np.float6
     clusters = len(best.midpoints)
     return pl.DataFrame(
         {
-            "cluster": np.arange(clusters).repeat(len(variables)),
+            "cluster": np.arange(1, clusters + 1).repeat(len(variables)),
             "variable": variables * clusters,
             "lower": ((best.midpoints - best.half_widths) * scales).ravel(),
             "upper": ((best.midpoints + best.half_widths) * scales).ravel(),

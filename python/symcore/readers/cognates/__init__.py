@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
 from symcore.cognates import Cognates
 from symcore.errors import InputError
@@ -18,12 +19,26 @@ _LINGPY_REMARKS = re.compile(r"(?m)^[#@].*")
 _HEAD = 1 << 16
 
 
-def read_cognates(path: PathLike, *, encoding: str | None = None, sheet: str | None = None) -> Cognates:
-    """Which language has which root. A CLDF data set is given by its metadata file or its folder."""
+def read_cognates(
+    path: PathLike,
+    *,
+    header: bool = True,
+    delimiter: str | None = None,
+    quotes: bool | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Cognates:
+    """Which language has which root. A CLDF data set is given by its metadata file or its folder.
+
+    The options are those of `symcore.read_table`.
+    """
     [file] = paths_of([path])
     with naming(file):
         file = cldf.metadata_in(file) if file.is_dir() else file
-        source, options = Source(file, encoding), Options(sheet=sheet)
+        source, options = (
+            Source(file, encoding),
+            Options(header=header, delimiter=delimiter, quotes=quotes, sheet=sheet),
+        )
         format = format_of(source, options, wants_table=True)
         options.refuse_all_but(format.options, format.title)
         if format.is_text:
@@ -32,12 +47,16 @@ def read_cognates(path: PathLike, *, encoding: str | None = None, sheet: str | N
                 return nexus.read(text)
             if text.lstrip().startswith("{") and "cldf.clld.org" in text:
                 return cldf.read(text, file.parent, encoding)
-            if header := _LINGPY_HEADER.search(text, endpos=_HEAD):
-                source.text, quotes = _word_list(text, header.start())
-                format, options = FORMATS["tsv"], Options(delimiter="\t", quotes=quotes)
+            if names := _LINGPY_HEADER.search(text, endpos=_HEAD):
+                source.text, likely_quotes = _word_list(text, names.start())
+                format, options = (
+                    FORMATS["tsv"],
+                    Options(delimiter="\t", quotes=likely_quotes if quotes is None else quotes),
+                )
         if not format.is_table:
             raise InputError(f"is {format.title}; give a 0/1 table, a word list, a CLDF data set or a NEXUS file")
-        return Cognates.from_table(format.module.table(source, options))
+        table = Cognates.from_table(format.module.table(source, options))
+        return replace(table, origin=f"{format.origin(source)}, {table.origin}")
 
 
 def _word_list(text: str, start: int) -> tuple[str, bool | None]:

@@ -33,13 +33,13 @@ def blocks(result: IntervalsResult) -> list[Block]:
 def _facts(result: IntervalsResult) -> list[tuple[str, str, str]]:
     reached = f"reached by {result.best_starts:,} of {result.conventions['starts']:,} starts"
     facts = [
-        ("Rows", f"{len(result.labels):,}", f"intervals in each: {result.variables.height:,}"),
-        ("Criterion", f"{result.criterion:,.8g}", f"within clusters; {reached}"),
-        ("Total inertia", f"{result.total_inertia:,.8g}", "the criterion of a single cluster"),
-        ("Explained", shown(result.explained, ".1%"), "the share of it that the clusters remove"),
+        ("rows", f"{len(result.labels):,}", f"intervals in each: {result.variables.height:,}"),
+        ("criterion", f"{result.criterion:,.8g}", f"within clusters; {reached}"),
+        ("total inertia", f"{result.total_inertia:,.8g}", "the criterion of a single cluster"),
+        ("explained", shown(result.explained, ".1%"), "the share of it that the clusters remove"),
     ]
     if result.corrected_rand is not None:
-        facts.append(("Corrected Rand", f"{result.corrected_rand:.4f}", "against the classes: 1 the same, 0 by chance"))
+        facts.append(("corrected Rand", f"{result.corrected_rand:.4f}", "against the classes: 1 the same, 0 by chance"))
     return facts
 
 
@@ -52,7 +52,7 @@ def _baseline(result: IntervalsResult) -> list[Block]:
         Paragraph(
             f"With each variable shuffled on its own, clusters explain {baseline.shuffled_explained:.1%} "
             f"(SD {shown(baseline.shuffled_sd, '.1%')}), against {baseline.explained:.1%} unshuffled: "
-            f"p = {baseline.p_value:.3g}. Both are the best of {baseline.starts:,} starts{rows}."
+            f"p = {baseline.p_value:.2g}. Both are the best of {baseline.starts:,} starts{rows}."
         )
     ]
 
@@ -62,13 +62,13 @@ def _clusters(result: IntervalsResult) -> Table:
     names = pl.col("name" if "name" in members.columns else "row").cast(pl.String)
     listed = members.group_by("cluster").agg(members=_listed(names, MEMBERS_LISTED))
     frame = result.clusters.join(listed, on="cluster")
-    columns = {"cluster": ("Cluster", "d"), "size": ("Rows", ","), "criterion": ("Criterion", ",.6g")}
+    columns = {"cluster": ("cluster", "d"), "size": ("size", ","), "criterion": ("criterion", ",.6g")}
     if "class" in members.columns:
         counts = members.group_by("cluster", "class").len().sort("len", "class", descending=[True, False])
         counted = pl.format("{} ({})", "class", "len")
         frame = frame.join(counts.group_by("cluster").agg(classes=_listed(counted, CLASSES_LISTED)), on="cluster")
-        columns["classes"] = ("Classes (rows)", "")
-    return Table.of(frame.sort("cluster"), columns | {"members": ("Members", "")})
+        columns["classes"] = ("classes (rows)", "")
+    return Table.of(frame.sort("cluster"), columns | {"members": ("members", "")})
 
 
 def _listed(items: pl.Expr, most: int) -> pl.Expr:
@@ -89,12 +89,12 @@ def _prototypes(result: IntervalsResult) -> list[Block]:
         for prototype in zip(lower, upper, strict=True)
     ]
     # As many clusters a table as fit beside the names.
-    width = max(len("Cluster 000"), *(len(cell) for prototype in cells for cell in prototype)) + 2
-    step = max((80 - min(max(len("Prototype"), *map(len, variables)), 24)) // width, 1)
+    width = max(len("cluster 000"), *(len(cell) for prototype in cells for cell in prototype)) + 2
+    step = max((80 - min(max(len("prototype"), *map(len, variables)), 24)) // width, 1)
     tables: list[Block] = []
     for first in range(0, len(cells), step):
         part = cells[first : first + step]
-        headers = ["Prototype", *(f"Cluster {first + offset}" for offset in range(len(part)))]
+        headers = ["prototype", *(f"cluster {first + offset + 1}" for offset in range(len(part)))]
         tables.append(Table(headers, list(zip(variables, *part, strict=True)), [False] + [True] * len(part)))
     return tables
 
@@ -109,7 +109,7 @@ def draw(result: IntervalsResult, figure: "Figure") -> None:
 
     sizes, variables = result.clusters["size"].to_numpy(), result.variables["variable"].to_list()
     clusters = np.sort(np.argsort(-sizes, kind="stable")[:CLUSTERS_DRAWN])
-    members = [np.flatnonzero(result.labels == cluster) for cluster in clusters]
+    members = [np.flatnonzero(result.labels == cluster + 1) for cluster in clusters]
     if len(result.labels) > ROWS_DRAWN:
         members = [rows[:: -(-len(rows) * len(clusters) // ROWS_DRAWN)] for rows in members]
     gap = 2
@@ -136,7 +136,7 @@ def draw(result: IntervalsResult, figure: "Figure") -> None:
         axes.locator_params(axis="x", nbins=4)
     for axes in grid[panels:]:
         axes.remove()
-    grid[0].set_yticks(tops + heights / 2, [f"cluster {cluster} ({sizes[cluster]:,})" for cluster in clusters])
+    grid[0].set_yticks(tops + heights / 2, [f"cluster {cluster + 1} ({sizes[cluster]:,})" for cluster in clusters])
     grid[0].invert_yaxis()
 
     counts = {

@@ -1,3 +1,5 @@
+"""A semantic space: its density and stability, and the environment of a word."""
+
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,28 +20,28 @@ def blocks(result: Semantic) -> list[Block]:
     spread = "{:.3f} to {:.3f} ".format(*result.shuffled_density_range) if result.shuffled_density_range else ""
     chance = f"; random lists share {result.chance_stability:.1%}" if result.chance_stability else ""
     facts = [
-        ("Mean distance", f"{result.mean_distance:.4f}", "δ2 between two words"),
-        ("Density", f"{result.density:.3f}", "nearest distance over mean; lower is more clumped"),
-        ("Shuffled", shown(result.shuffled_density, ".3f"), f"{spread}with tokens shuffled among texts"),
-        ("Stability", shown(result.stability, ".1%"), "of the ten nearest recur in two halves of the texts"),
-        ("Shuffled", shown(result.shuffled_stability, ".1%"), f"with tokens shuffled{chance}"),
+        ("mean distance", f"{result.mean_distance:.4f}", "δ2 between two words"),
+        ("density", f"{result.density:.3f}", "nearest distance over mean; lower is more clumped"),
+        ("shuffled", shown(result.shuffled_density, ".3f"), f"{spread}with tokens shuffled among texts"),
+        ("stability", shown(result.stability, ".1%"), "of the ten nearest recur in two halves of the texts"),
+        ("shuffled", shown(result.shuffled_stability, ".1%"), f"with tokens shuffled{chance}"),
     ]
     title = f"Semantic space of {result.name}: {len(result.words):,} words in {result.texts:,} texts"
-    counts = {"count": ("Count", ",d"), "texts": ("Texts", ",d")}
-    word, distance = {"word": ("Word", "")}, {"distance": ("Distance", ".4f")}
+    counts = {"count": ("count", ",d"), "texts": ("texts", ",d")}
+    word, distance = {"word": ("word", "")}, {"distance": ("distance", ".4f")}
     if result.neighbours is None:
         return [
             Heading(title),
             Facts(facts),
             Heading("The words that lie closest to another"),
-            Table.of(_closest(result.words), word | {"nearest": ("Nearest", "")} | distance | counts),
+            Table.of(_closest(result.words), word | {"nearest": ("nearest", "")} | distance | counts),
             Paragraph("Name a word with --around for its environment."),
         ]
     return [
         Heading(title),
         Facts(facts),
         Heading(f"Environment of {result.around}, which is in cluster 1"),
-        Table.of(result.neighbours, word | distance | {"cluster": ("Cluster", "d")} | counts),
+        Table.of(result.neighbours, word | distance | {"cluster": ("cluster", "d")} | counts),
     ]
 
 

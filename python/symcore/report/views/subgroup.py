@@ -37,7 +37,7 @@ def blocks(result: SubgroupResult) -> list[Block]:
         (
             "spread",
             f"{result.spread:.3f}",
-            f"of ln level; shuffled {result.shuffled_spread:.3f}, p = {result.p_value:.3g}",
+            f"of ln level; shuffled {result.shuffled_spread:.3f}, p = {result.p_value:.2g}",
         ),
         (
             "correlation",
@@ -98,7 +98,7 @@ def draw(result: SubgroupResult, figure: "Figure") -> None:
 
 def _warnings(result: SubgroupResult) -> list[str]:
     """What must be read before the tree. The notes say more."""
-    warnings = [f"A {result.conventions['data']}, not real languages."] if "data" in result.conventions else []
+    warnings = []
     if result.skipped_slices:
         warnings.append(f"This tree can mislead: '{result.estimator}' had to skip slices. Use 'pooled'.")
     if result.left_out:

@@ -1,3 +1,5 @@
+"""How well structure separates categories, all together and step by step."""
+
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -12,9 +14,9 @@ if TYPE_CHECKING:
 
 _SCORES = {
     "f_measure": ("F-measure", ".4f"),
-    "baseline": ("Random", ".4f"),
-    "shuffled": ("Shuffled", ".4f"),
-    "p_value": ("p", ".3g"),
+    "baseline": ("baseline", ".4f"),
+    "shuffled": ("shuffled", ".4f"),
+    "p_value": ("p", ".2g"),
 }
 
 
@@ -23,15 +25,15 @@ def blocks(result: TextTypes) -> list[Block]:
     ranking = result.ranking.with_columns(
         pl.col("selected").replace_strict({True: "yes", False: "no"}, return_dtype=pl.String)
     )
-    columns = {"rank": ("", "d"), "category": ("Category", ""), "documents": ("Documents", ",d")}
+    columns = {"rank": ("rank", "d"), "category": ("category", ""), "documents": ("documents", ",d")}
     return [
         Heading(f"Structure of {len(result.signatures):,} documents in {categories} categories, all together"),
-        Table.of(result.scores, {"learner": ("Learner", "")} | _SCORES),
+        Table.of(result.scores, {"learner": ("learner", "")} | _SCORES),
         Heading(_title(result)),
-        Table.of(ranking, columns | _SCORES | {"selected": ("Selected", "")}),
+        Table.of(ranking, columns | _SCORES | {"selected": ("selected", "")}),
         Paragraph(
-            "A row scores the categories so far, and the first two share theirs. Random assigns documents by lot; "
-            "Shuffled runs the whole procedure on shuffled labels, and p is how often that does as well."
+            "A row scores the categories so far, and the first two share theirs. The baseline assigns documents by "
+            "lot; shuffled runs the whole procedure on shuffled labels, and p is how often that does as well."
         ),
         *_ending(result),
     ]

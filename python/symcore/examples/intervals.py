@@ -1,9 +1,8 @@
-"""A generated table of intervals, for `symcore intervals` without a file."""
+"""A generated table of intervals."""
 
 import numpy as np
 import polars as pl
 
-NAME = "generated example (temperature ranges of invented towns)"
 CLASSES = "climate"
 
 _SEASONS = ["winter", "spring", "summer", "autumn"]
@@ -12,6 +11,7 @@ _CLIMATES = {"coast": ([6, 12, 20, 14], 3), "plateau": ([6, 12, 20, 14], 10), "t
 
 
 def example() -> pl.DataFrame:
+    """Seasonal ranges of temperature in 36 invented towns, with the column `climate` of known classes."""
     rng = np.random.default_rng(0)
     climates = [climate for climate in _CLIMATES for _ in range(12)]
     midpoints = rng.normal([_CLIMATES[climate][0] for climate in climates], 1.2)
