@@ -24,6 +24,7 @@ from .readers import read_table as read_table
 from .readers.cognates import read_cognates as read_cognates
 from .readers.structure import parse_structure as parse_structure
 from .readers.structure import read_categories as read_categories
+from .report.page import write_report as write_report
 from .sequence.curve import curve as curve
 from .sequence.dice import dice as dice
 from .sequence.estimators import entropy as entropy

@@ -1,5 +1,6 @@
 """The options of the commands that set a corpus beside its twins."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
@@ -16,6 +17,7 @@ Null = Annotated[
 ]
 Boundaries = Annotated[choices.Boundaries, Option(help="Whether each text gets a start and an end marker.")]
 Budget = Annotated[str, Option(metavar="N|full", help="Keep only the first N signs.")]
+Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write the whole argument as one web page.")]
 Unique = Annotated[bool, Option("--unique", help="Count each distinct text once.")]
 
 

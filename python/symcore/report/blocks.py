@@ -70,7 +70,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def printable(text: str) -> str:
-    """`text` with escapes for the characters that would steer a terminal or reorder a line."""
+    """`text` with escapes for the characters that would steer a terminal, reorder a line or break an SVG."""
     if text.isprintable():
         return text
     return "".join(ascii(char)[1:-1] if _steers(char) else char for char in text)
@@ -78,4 +78,4 @@ def printable(text: str) -> str:
 
 def _steers(char: str) -> bool:
     reorders = unicodedata.bidirectional(char) in {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
-    return reorders or unicodedata.category(char) in {"Cc", "Cs", "Zl", "Zp"}
+    return reorders or unicodedata.category(char) in {"Cc", "Cs", "Zl", "Zp"} or char in "\ufffe\uffff"

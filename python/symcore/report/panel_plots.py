@@ -1,4 +1,4 @@
-"""The panel's plots, each drawn on given axes."""
+"""The panel's plots, each drawn on given axes. The caller adds the legend."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.transforms import offset_copy
 
 from symcore.report import palette
 from symcore.report.figures import label
@@ -43,9 +42,8 @@ def draw_twins(result: PanelResult, axes: Axes) -> None:
     own = {own.name for own in result.own}
     for name, tick in zip(systems["name"], axes.get_yticklabels(), strict=True):
         tick.set_fontweight("bold" if name in own else "normal")
-    axes.set(xlabel="entropy (bits)", ylim=(-1, len(systems)), title="Each system and its shuffled twins")
+    axes.set(xlabel="entropy (bits)", ylim=(-1, len(systems)), title="Each system and its twins")
     axes.tick_params("y", length=0)
-    _legend_below(axes, 3)
 
 
 def draw_fit(result: PanelResult, axes: Axes) -> None:
@@ -58,7 +56,6 @@ def draw_fit(result: PanelResult, axes: Axes) -> None:
     if fit.slope is not None and fit.intercept is not None:
         axes.plot(ends, fit.intercept + fit.slope * ends, color=palette.SHUFFLED, label=f"fit, R² = {fit.r2:.2f}")
     axes.set(xlabel="entropy of the twins (bits)", ylabel="entropy (bits)", title="Entropy against the twins'")
-    _legend_below(axes, 3)
 
 
 def draw_auc(result: PanelResult, axes: Axes) -> None:
@@ -77,17 +74,11 @@ def draw_auc(result: PanelResult, axes: Axes) -> None:
     axes.axvline(0.5, linestyle=":", color=palette.SHUFFLED)
     axes.set_yticks(range(len(measures)), measures)
     axes.set(xlim=(-0.03, 1.03), ylim=(len(measures) - 0.5, -0.5), xlabel=f"AUC at {size} size; a coin scores 0.5")
-    axes.set_title("Writing against each set of controls")
-    _legend_below(axes, 2)
+    axes.set_title("Writing against the controls")
 
 
-def _legend_below(axes: Axes, columns: int) -> None:
-    under_labels = offset_copy(axes.transAxes, axes.get_figure(root=True), y=-30, units="points")
-    axes.legend(
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        bbox_transform=under_labels,
-        ncols=columns,
-        columnspacing=1,
-        handletextpad=0.4,
-    )
+def draw_rule(result: PanelResult, axes: Axes) -> None:
+    """Each system on the plane of C_r and U_r."""
+    for part, style in kinds(result.systems.drop_nulls("u_r")):
+        axes.scatter(part["c_r"], part["u_r"], **style)
+    axes.set_title("What the rule makes of each system")

@@ -38,6 +38,7 @@ class OrderResult(Result, Figures):
         windows: The figures of each stretch, with the sign that it starts at.
         blocks: The entropy of blocks of 1 to 6 signs, beside the twins' mean.
         null_distribution: Each twin's entropy.
+        corpus: The signs that were measured.
     """
 
     method: ClassVar[str] = "order"
@@ -47,6 +48,7 @@ class OrderResult(Result, Figures):
     windows: "pl.DataFrame | None" = None
     blocks: "pl.DataFrame | None" = None
     null_distribution: NDArray[np.float64] = field(metadata=PYTHON_ONLY)
+    corpus: Corpus = field(metadata=PYTHON_ONLY)
 
 
 def order(
@@ -129,6 +131,7 @@ def order_result(
         **vars(found),
         name=job.corpus.name,
         null_distribution=twins,
+        corpus=job.corpus,
         seed=job.seed,
         conventions={**settings, "budget": budget, "unique": unique, "read_as": job.corpus.origin or None},
         notes=tuple(_notes(job, found, budget)),

@@ -8,7 +8,7 @@ from symcore.cli.cluster import Scheduler, executor_at
 from symcore.cli.options import Permutations, Seed, Threads
 from symcore.cli.output import Output
 from symcore.cli.reading import Reading
-from symcore.cli.twins import Boundaries, Budget, Null, Unique, parsed_budget
+from symcore.cli.twins import Boundaries, Budget, Null, Report, Unique, parsed_budget
 from symcore.sequence.choices import Estimator
 
 
@@ -25,6 +25,7 @@ def order(
     lags: Annotated[int | None, Option(help="Also measure the order between signs 1 to this many apart.")] = None,
     windows: Annotated[int | None, Option(help="Also measure this many evenly spaced stretches.")] = None,
     blocks: Annotated[bool, Option("--blocks", help="Also estimate the entropy of blocks of 1 to 6 signs.")] = False,
+    report: Report = None,
     seed: Seed = 0,
     threads: Threads = None,
     scheduler: Scheduler = None,
@@ -32,7 +33,7 @@ def order(
     output: Output,
 ) -> None:
     """Measure the order in a corpus against its shuffled twins."""
-    with output.working(files), executor_at(scheduler) as executor:
+    with output.working(files, report), executor_at(scheduler) as executor:
         result = symcore.order(
             reading.corpus(files),
             permutations=permutations,
@@ -50,3 +51,6 @@ def order(
             executor=executor,
         )
     output.deliver(result)
+    if report:
+        with output.working():
+            symcore.write_report(report, result, threads=threads)

@@ -8,7 +8,7 @@ from symcore.cli.cluster import Scheduler, executor_at
 from symcore.cli.options import Permutations, Seed, Threads
 from symcore.cli.output import Output
 from symcore.cli.reading import Reading
-from symcore.cli.twins import Boundaries, Budget, Null, Unique, parsed_budget
+from symcore.cli.twins import Boundaries, Budget, Null, Report, Unique, parsed_budget
 
 
 def panel(
@@ -22,6 +22,7 @@ def panel(
     boundaries: Boundaries = "none",
     unique: Unique = False,
     added: Annotated[bool, Option(help="Whether the systems from `symcore corpora add` take part.")] = True,
+    report: Report = None,
     seed: Seed = 0,
     threads: Threads = None,
     scheduler: Scheduler = None,
@@ -29,7 +30,7 @@ def panel(
     output: Output,
 ) -> None:
     """Measure the known systems, and place yours among them."""
-    with output.working(files), executor_at(scheduler) as executor:
+    with output.working(files, report), executor_at(scheduler) as executor:
         result = symcore.panel(
             *map(reading.corpus, files or ()),
             permutations=permutations,
@@ -43,3 +44,6 @@ def panel(
             executor=executor,
         )
     output.deliver(result)
+    if report:
+        with output.working():
+            symcore.write_report(report, result, threads=threads)

@@ -69,7 +69,12 @@ def draw(result: PanelResult, figure: "Figure") -> None:
     from symcore.report import panel_plots
 
     figure.set_size_inches(10, max(6, 1.2 + 0.135 * len(result.systems)))
-    axes = figure.subplot_mosaic([["twins", "fit"], ["twins", "auc"]])
-    panel_plots.draw_twins(result, axes["twins"])
-    panel_plots.draw_fit(result, axes["fit"])
-    panel_plots.draw_auc(result, axes["auc"])
+    grid = figure.add_gridspec(2, 2)
+    for place, plot, columns in (
+        (grid[:, 0], panel_plots.draw_twins, 5),
+        (grid[0, 1], panel_plots.draw_fit, 3),
+        (grid[1, 1], panel_plots.draw_auc, 4),
+    ):
+        part = figure.add_subfigure(place)
+        plot(result, part.subplots())
+        part.legend(loc="outside lower center", ncols=columns, columnspacing=1, handletextpad=0.4)

@@ -1,0 +1,57 @@
+"""The whole "is it writing?" argument, gathered around one result."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from symcore import corpora, progress
+from symcore.errors import InputError
+from symcore.sequence.curve import CurveResult, curve
+from symcore.sequence.dice import DiceResult, dice
+from symcore.sequence.order import OrderResult
+from symcore.sequence.pairs import PairsResult, pairs
+from symcore.sequence.panel import PanelResult, panel
+
+# The supporting figures gain nothing from more twins.
+_MOST_TWINS = 10_000
+
+
+@dataclass(frozen=True)
+class Argument:
+    """What the report shows.
+
+    Attributes:
+        panel: The known systems, with the user's corpora among them.
+        own: For each of the user's corpora, its order and its pairs.
+        curve: Rao's curves at the panel's budget.
+        dice: The writing rule on dice.
+        systems: The known systems, for their credits.
+    """
+
+    panel: PanelResult
+    own: list[tuple[OrderResult, PairsResult]]
+    curve: CurveResult
+    dice: DiceResult
+    systems: list[corpora.System]
+
+
+def argument(result: PanelResult | OrderResult, threads: int | None) -> Argument:
+    """Everything else is measured with the seed and the conventions of `result`."""
+    if not isinstance(result, PanelResult | OrderResult):
+        raise InputError(f"a report is made from the result of panel or order, not from a {type(result).__name__}")
+    stated: dict[str, Any] = dict(result.conventions)
+    # The pairs null leaves every statistic of pairs as it is.
+    null = "corpus" if stated["null"] == "pairs" else stated["null"]
+    shared: dict[str, Any] = {"null": null, "unique": stated["unique"], "rng": result.seed, "threads": threads}
+    tested = {**shared, "permutations": min(stated["permutations"], _MOST_TWINS), "boundaries": stated["boundaries"]}
+    if isinstance(result, PanelResult):
+        placed, own = result, result.own
+    else:
+        with progress.stage(0, 2, 4):
+            placed, own = panel(result.corpus, **tested), (result,)
+    added = bool(placed.added)
+    # The user's samples are already unique, if that was asked for, though cutting the last text may hide it.
+    with progress.stage(2, 1, 4):
+        own_pairs = [(found, pairs(found.corpus, **{**tested, "unique": False})) for found in own]
+    with progress.stage(3, 1, 4):
+        curves = curve(*(found.corpus for found in placed.own), budget=placed.budget or "full", added=added, **shared)
+    return Argument(placed, own_pairs, curves, dice(rng=result.seed, threads=threads), corpora.systems(added=added))
