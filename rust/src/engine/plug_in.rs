@@ -58,6 +58,29 @@ mod tests {
     use crate::engine::testing::zipf_corpus;
     use crate::simd::on_every_level;
 
+    /// Pinned here too, so that a cross-compiled test shows another processor family to give the same bits.
+    #[test]
+    fn a_seed_gives_pinned_values() {
+        let last = |types: usize, len: usize, texts: usize, null| {
+            let codes = (0..len).map(|place| (types * 4 / (place * place % (types * 4 + 1) + 4)) as u32).collect();
+            let corpus = Corpus::number(codes, types + 1, vec![len / texts; texts]).unwrap().0;
+            plug_in_null(&corpus, null, 1, &Draws { seed: 1, numbers: 0..30 }, &Work::new(1)).unwrap().entropies[29]
+        };
+        let found = on_every_level(|| {
+            [
+                last(3, 50_000, 2, Null::Corpus),
+                last(30, 6000, 60, Null::Corpus),
+                last(30, 6000, 60, Null::Within),
+                last(20_000, 6000, 600, Null::Corpus),
+                last(20_000, 200_000, 2000, Null::Corpus),
+            ]
+        });
+        assert_eq!(
+            found,
+            [1.7379037107026656, 2.683441475849601, 2.6829251710944195, 2.796383776667105, 2.908197922646347]
+        );
+    }
+
     #[test]
     fn a_seed_gives_the_same_numbers_however_the_work_is_done() {
         for (types, len, longest) in [(2, 40_000, 90_000), (25, 3000, 90), (900, 3000, 30)] {
