@@ -73,7 +73,7 @@ def draw(result: PanelResult, figure: "Figure") -> None:
     for place, plot, columns in (
         (grid[:, 0], panel_plots.draw_twins, 5),
         (grid[0, 1], panel_plots.draw_fit, 3),
-        (grid[1, 1], panel_plots.draw_auc, 4),
+        (grid[1, 1], panel_plots.draw_auc, 2),
     ):
         part = figure.add_subfigure(place)
         plot(result, part.subplots())
