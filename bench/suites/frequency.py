@@ -14,7 +14,7 @@ from bench import harness
 from bench.harness import Contender
 from bench.reference import frequency as reference
 from symcore import _core
-from symcore.laws import invented
+from symcore.examples.frequency import example
 from symcore.laws.rbt import rbt
 from symcore.laws.rgf import rgf
 
@@ -26,7 +26,7 @@ def novel() -> Iterator[Path]:
     """Moby Dick, or else made-up words to the same length."""
     with tempfile.TemporaryDirectory() as folder:
         made_up = Path(folder, "made-up.txt")
-        made_up.write_text(" ".join([invented.story()] * 7))
+        made_up.write_text(" ".join(next(iter(example())) * 7))
         yield harness.reference_data("books/en_melville_moby_dick.txt") or made_up
 
 

@@ -10,7 +10,7 @@ from bench.harness import Contender
 from bench.reference import segments as reference
 from bench.suites.frequency import novel, zipf_text
 from symcore import _core
-from symcore.laws.text_segments import Cut
+from symcore.laws.segments.text import Cut
 
 
 def run() -> None:

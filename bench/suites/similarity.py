@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 import symcore
 from bench.harness import Contender, command, compare, reference_data
 from bench.reference import similarity as reference
-from symcore.grouping.similarity.example import example
+from symcore.examples.similarity import example
 
 
 def run() -> None:

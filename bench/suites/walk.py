@@ -11,8 +11,8 @@ import symcore
 from bench import harness
 from bench.harness import Contender
 from bench.reference import walk as reference
-from symcore.laws.walk_coding import steps_of
-from symcore.laws.walk_example import example
+from symcore.examples.walk import example
+from symcore.laws.walk.coding import steps_of
 
 
 def run():
@@ -22,7 +22,7 @@ def run():
 
     # MFDFA is given the finished steps and makes one DFA. symcore also codes the text, finds F and shuffles once.
     once = partial(symcore.walk, text, permutations=1, threads=1)
-    steps = reference.steps_of(steps_of(text, "auto", None, 0, None).items, 5)
+    steps = reference.steps_of(steps_of(text).items, 5)
     peer = partial(MFDFA, steps, once().fluctuations["steps"].to_numpy(), order=1, q=2)
     harness.compare(f"walk: DFA of {title}", once, {"MFDFA": peer}, goals={"MFDFA": 20}, rounds=2)
 
@@ -32,7 +32,7 @@ def run():
         ("200,000 words", symcore.Corpus.from_texts([rng.zipf(1.3, 200_000)]), 50),
         ("1,000,000 numbers", rng.standard_normal(1_000_000), 50),
     ]:
-        coded = steps_of(data, "auto", None, 0, None)
+        coded = steps_of(data)
         lags = symcore.walk(data, permutations=1).fluctuations["steps"].to_list()
         bits, fewer = None if coded.codes is None else coded.bits, permutations // 15
         harness.compare(

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from bench.reference import similarity as numpy_reference
 from symcore import Corpus, InputError, _core, similarity
-from symcore.grouping.similarity.example import example
+from symcore.examples.similarity import example
 from symcore.tokenise import fold
 
 WORKED = ["abab", "abba", "bbbb"]

@@ -111,6 +111,7 @@ def test_any_text_gives_a_result_without_nan(signs, parts):
 @pytest.mark.parametrize(
     "arguments",
     [
+        {},
         {"data": "a text"},
         {"data": ["a", "b"]},
         {"data": [0]},
@@ -129,7 +130,7 @@ def test_refuses(arguments):
 
 def test_the_example_is_labelled_and_drawn(cli, tmp_path):
     run = cli("frequency", "--plot", tmp_path / "plot.svg")
-    assert "built-in example" in run.out
+    assert "generated example" in run.out
     assert max(map(len, run.out.splitlines())) <= 80
     assert "Slope against length" in (tmp_path / "plot.svg").read_text()
 
@@ -163,6 +164,8 @@ def test_each_table_as_csv(cli, tmp_path):
         "the,1200\nof,3\nwhale,1\n",
         'rank,Word,Frequency\n1,the,"1,200"\n2,of,3\n3,"white whale",1\n',
         "word,count\nthe,1200\nof,3\nwhale,1\nTotal,1204\n",
+        "word,count\nTotal,1204\nthe,1200\nof,3\nwhale,1\n",
+        "book,word,count\nMoby,the,1200\nMoby,of,3\nMoby,whale,1\n",
         "Wort;Anzahl\nder;1.200\nund;3\nWal;1\n",
         "word\tcount\nthe\t1000\nof\t3\nthe\t200\nwhale\t1\n",
     ],
@@ -192,6 +195,7 @@ def test_refuses_unclear_lists(cli, tmp_path, content, cause):
     assert cause in error
 
 
-def test_numbers_read_as_words_point_to_counts(cli, tmp_path):
-    (file := tmp_path / "counts.txt").write_text("1200\n3\n1\n")
+@pytest.mark.parametrize("content", ["1200\n3\n1\n", "the 1200\nof 3\nwhale 1\n", "word,count\nthe,9\nof,3\na,1\n"])
+def test_counts_are_not_read_as_a_text(cli, tmp_path, content):
+    (file := tmp_path / "counts.txt").write_text(content)
     assert "--counts" in cli("frequency", file).error

@@ -9,12 +9,18 @@ from hypothesis import strategies as st
 
 import symcore
 from symcore import Corpus, InputError, _core
-from symcore.laws import invented
-from symcore.laws.text_segments import Cut, cut
+from symcore.examples import made_up_words
+from symcore.examples.frequency import example
+from symcore.laws.segments.text import Cut
 
 BUDAPEST = "Azon a tájon, ahol most Budapest fekszik, már nagyon régen laknak emberek"
 QUICK = {"permutations": 2, "refits": 0}
-STORY = " ".join(invented.story().split()[:1500])
+STORY = " ".join(next(iter(example()))[:1500])
+
+
+def cut(values):
+    runs = np.split(np.array(values, int), np.flatnonzero(np.diff(np.array(values, int)) < 0) + 1)
+    return [tuple(run.tolist()) for run in runs if run.size]
 
 
 def patterns(text):
@@ -27,7 +33,6 @@ def test_published_example():
     assert patterns(text) == {(2,): 2, (1, 2, 2): 1, (1, 3): 1, (1, 2, 2, 2, 3): 1}
     assert (text.segments, text.types, text.length_counts) == (5, 4, (2, 1, 1, 0, 1))
     assert text.curve.tolist() == [1, 2, 3, 3, 4]
-    assert cut([]) == []
 
 
 def test_f_and_t_values():
@@ -74,7 +79,7 @@ def test_a_text_does_not_depend_on_threads_or_neighbours():
 
 
 def test_the_fitted_baseline_is_that_of_the_first_twins():
-    [text] = symcore.segments(STORY, syllables=invented.syllables, refits=3, rng=5).texts
+    [text] = symcore.segments(STORY, syllables=made_up_words.syllables, refits=3, rng=5).texts
     slopes = [Cut((text.values - 1).astype(np.uint16), (5, index)).fits(1)["ttr"].b for index in range(3)]
     baseline = text.shuffled["ttr_b"]
     assert (baseline.mean, baseline.sd, baseline.twins) == pytest.approx((np.mean(slopes), np.std(slopes, ddof=1), 3))
@@ -111,7 +116,7 @@ def test_empty_tiny_and_foreign_texts_are_named_and_kept(tmp_path):
     assert result.table["name", "words"].rows() == [*zip(texts, [0, 1, 0, 2, 1500], strict=True)]
     assert result.table["ttr_b"].is_null().to_list() == [True] * 4 + [False]
     notes = " ".join(result.notes)
-    for said in ("No words: empty", "cannot read it: russian", "left out: mixed", "wrong language: story", "in tiny"):
+    for said in ("No words: 'empty'", "read it: 'russian'", "left out: 'mixed'", "language: 'story'", "in 'tiny'"):
         assert said in notes
     assert "russian" in repr(result)
     assert result.plot(tmp_path / "plot.svg").axes
@@ -152,8 +157,21 @@ def test_refuses(arguments, cause):
 
 def test_the_example_is_labelled_and_shows_order(cli):
     found = cli("segments", "--refits", 0, "--format", "json").json
-    assert "built-in example" in found["notes"][0]
+    assert "generated example" in found["notes"][0]
     assert [abs(text["segments_z"]) > 5 for text in found["texts"]] == [True] * 3 + [False] * 3
+
+
+def test_punctuation_on_tokens_adds_no_syllable():
+    [text] = symcore.segments('"Whale," made. (come)', signs="tokens", language="en", **QUICK).texts
+    assert text.values.tolist() == [1, 1, 1]
+
+
+def test_total_rows_are_neither_words_nor_texts(cli, tmp_path):
+    (file := tmp_path / "a.txt").write_text("the total cost")
+    (table := tmp_path / "syllables.csv").write_text("word,syllables\nthe,1\ntotal,2\ncost,1\nTotal,4\n")
+    (groups := tmp_path / "groups.csv").write_text("file,author\na.txt,Poe\nTotal,1\n")
+    [text] = cli("segments", file, "--syllables", table, "--groups", groups, "--format", "json").json["texts"]
+    assert (text["syllables"], text["group"]) == (4, "Poe")
 
 
 def test_groups_and_syllables_from_files(cli, tmp_path):

@@ -9,7 +9,7 @@ from pytest import approx
 
 import symcore
 from symcore import Corpus, InputError, _core, walk
-from symcore.laws.walk_example import example, fractional_noise
+from symcore.examples.walk import example, fractional_noise
 
 EIGHT = [1, 1, -1, 1, -1, -1, 1, 1]
 
@@ -157,6 +157,7 @@ class TestCoding:
     def test_named_signs_are_not_spelt_out(self):
         lines = "Moon Star Moon\nSun Moon Star\n" * 50
         assert walk(lines).codes["sign"].to_list() == ["Moon", "Star", "Sun"]
+        assert walk(lines, signs="characters").conventions["signs"] == "folded characters"
         assert walk(lines, coding="five-bit").bits == walk(lines.replace("\n", ".\n")).bits == 5
 
     def test_rare_signs_bring_no_trend_of_their_own(self):
@@ -176,6 +177,8 @@ class TestCoding:
 
     def test_joining_texts_is_noted(self):
         assert "2 texts were joined" in walk(Corpus.from_texts(["abc", "cab"])).notes[0]
+        assert "2 texts were joined" in walk({"a": "One, two.", "b": "Three."}).notes[0]
+        assert "joined" not in " ".join(walk(Corpus.from_texts(["a", "b", "c"])).notes)
 
 
 @pytest.mark.parametrize(
@@ -190,6 +193,8 @@ class TestCoding:
         ([[1, 2], [3]], {}, "a string, a Corpus"),
         ("height\n0.5\n0.25\n1.5", {}, "'height' is not a number"),
         ("0.5,0.25,1.5", {}, "--separator"),
+        ("812\n790\n805\n", {}, "--coding numbers if they are amounts"),
+        (EIGHT, {"signs": "words"}, "how to split a string"),
         (EIGHT, {"lags": [9]}, "each lag must be a whole number from 1 to 8"),
         (EIGHT, {"lags": []}, "the number of lags"),
         (EIGHT, {"block": 5}, "block must be a whole number from 1 to 4"),
@@ -254,7 +259,7 @@ class TestBooks:
 class TestCommand:
     def test_the_example_is_labelled_and_drawn(self, cli, tmp_path):
         result = cli("walk", "--format", "json", "--permutations", 19, "--plot", tmp_path / "walk.svg").json
-        assert result["name"].startswith("generated example")
+        assert "generated example" in result["notes"][0]
         assert min(result["alpha"], result["dfa_alpha"]) > 0.65 > result["shuffled_alpha"]
         assert f"α = {result['alpha']:.3f}" in (tmp_path / "walk.svg").read_text("utf-8")
 
@@ -278,6 +283,11 @@ class TestCommand:
         (tmp_path / name).write_text(text)
         table = pl.read_csv(cli("walk", tmp_path / name, "--lags", 4, "--format", "csv", *options).out.encode())
         assert table["dfa"].to_list() == approx([0.25])
+
+    def test_other_formats_are_read_as_corpora(self, cli, tmp_path):
+        (tmp_path / "a.fasta").write_text(">one\nACGTAC\nGGA\n")
+        found = cli("walk", tmp_path / "a.fasta", "--format", "json").json
+        assert (found["signs"], found["bits"]) == (9, 2)
 
     def test_a_short_text_says_why_it_has_no_exponent(self, cli, tmp_path):
         (tmp_path / "a.txt").write_text("Too short.")

@@ -17,7 +17,7 @@ from symcore import _core
 from symcore.laws.fitting import FEWEST_OBSERVATIONS, Fit, Floats, checked_counts, chi_square, r_squared
 from symcore.result import PYTHON_ONLY
 
-RANK_P_VALUE = "Zipf–Mandelbrot has no P value: counts sorted by rank bring it near 1 whatever their law."
+RANK_P_VALUE = "Zipf–Mandelbrot has no p-value: counts sorted by rank bring it near 1 whatever their law."
 
 _Loss: TypeAlias = Callable[[Floats], tuple[float, Sequence[float]]]
 _Box: TypeAlias = Sequence[tuple[float, float]]
@@ -38,7 +38,7 @@ class DistributionFit(Fit):
         log_likelihood: Of the whole sample, in natural units.
         chi_square: Pearson's X² over the pooled classes.
         df: Its degrees of freedom.
-        p_value: Its P value, if `df` is at least 1.
+        p_value: Its p-value, if `df` is at least 1.
         discrepancy: C = X² / sample size.
         r2: R² of the unpooled counts.
         expected: The count that each class expects. The last takes all remaining probability.

@@ -34,7 +34,7 @@ class Fit:
 
 @dataclass(frozen=True)
 class ChiSquare:
-    """Pearson's X², its degrees of freedom and P value, and the discrepancy C = X² / sample size."""
+    """Pearson's X², its degrees of freedom and p-value, and the discrepancy C = X² / sample size."""
 
     chi_square: float
     df: int

@@ -29,6 +29,7 @@ _ENGLISH = re.compile("[aeiouy]+")
 _SILENT_E = re.compile("(?:[^aeiouy]e|[^aeiouytd]ed|[^aeiouyscxzgh]es)$")
 _SYLLABIC_L = re.compile("[^aeiouyl]le[sd]?$")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_AROUND = re.compile(r"^\W+|(?<!\W)\W+$")
 _LATIN = re.compile("[a-zß-öø-ɏ]")
 
 
@@ -81,13 +82,18 @@ def count_syllables(words: Sequence[str], language: Language | None, syllables: 
     spelled = list(map(spelling, words))
     if language is not None:
         counter = _COUNTERS[language]
-        return [own[word] if word in own else counter(word) if _LATIN.search(word) else None for word in spelled]
+        return [own[word] if word in own else counter(_bare(word)) if _LATIN.search(word) else None for word in spelled]
     if missing := [word for word in spelled if word not in own]:
         raise InputError(
             f"the syllable table lacks {len(missing):,} of the words, such as {', '.join(map(repr, missing[:5]))}; "
             "add them, or give a language to count them by"
         )
     return [own[word] for word in spelled]
+
+
+def _bare(word: str) -> str:
+    """A token without the punctuation around it, which would hide a silent e."""
+    return word if word.isalpha() else _AROUND.sub("", word)
 
 
 def _spelled_table(table: Mapping[str, int]) -> dict[str, int]:

@@ -4,15 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import polars as pl
 
 from symcore.columns import comparable, find_column, listed, numbers
 from symcore.errors import InputError
-from symcore.readers.documents import read_table
+from symcore.readers.documents import read_table, table_with_origin
 from symcore.readers.formats import format_of
 from symcore.readers.options import Options
-from symcore.readers.source import Source, naming, stem
+from symcore.readers.source import Source, files_of, naming, paths_of, stem
 
 _COUNT_NAMES = "count", "counts", "frequency", "freq", "n"
 _WORD, _GAP, _NUMBER = r'(?P<word>[^\s,;"]+)', r"[\s,;]+", r"(?P<number>[0-9]{1,15})"
@@ -21,35 +22,44 @@ _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|)[:.]?")
 # Among this few rows, one may be the sum of the others by chance.
 _FEW_ROWS = 8
 _NOT_COUNTS = "rank", "id", "no", "no.", "index"
+_HEAD = 1 << 14
+_LARGEST_LIST = 100_000_000
 _DIGIT = re.compile(r"\d")
 
 
 def read_counts(
-    paths: Sequence[Path], *, column: str | None = None, encoding: str | None = None
-) -> dict[str, int] | list[int]:
-    """Each word's count, added up over the files and rows that name it; or the counts of one file without words."""
+    paths: Sequence[Path], *, column: str | None = None, **table_options: Any
+) -> tuple[dict[str, int] | list[int], str]:
+    """Each word's count, added up over the rows that name it, or one file's bare counts; and how they were read."""
     totals: Counter[str] = Counter()
+    origins: dict[str, None] = {}
     for path in paths:
-        words, counts = _words_and_numbers(path, column, _COUNT_NAMES, encoding)
-        if len(counts) > 2 and 2 * counts[-1] == sum(counts):
-            if words and _TOTAL.fullmatch(words[-1]):
-                words, counts = words[:-1], counts[:-1]
-            elif len(counts) > _FEW_ROWS:
-                raise InputError(
-                    f"{path}: its last row is the sum of the others; delete it or, if it is a type, move it"
-                )
+        words, counts, origin = _words_and_numbers(path, column, _COUNT_NAMES, table_options)
         if words is None:
             if len(paths) > 1:
                 raise InputError(f"{path}: counts without words cannot be added to others; give one file")
-            return counts
+            return counts, origin
+        origins[origin] = None
         for word, count in zip(words, counts, strict=True):
             totals[word] += count
-    return totals
+    return totals, "; ".join(origins)
+
+
+def refuse_counts(path: Path, *, encoding: str | None = None) -> None:
+    """Read as a text, a list of counts would give each of its words once. A pipe cannot be read twice, and passes."""
+    if path.is_file() and path.stat().st_size <= _LARGEST_LIST:
+        with naming(path):
+            source = Source(path, encoding)
+            if format_of(source, Options()).is_text:
+                head = source.text[:_HEAD]
+                found = _plain_list(head if head == source.text else head.rpartition("\n")[0])
+                if found and len(found[1]) > 2:
+                    raise InputError("looks like a list of counts; give --counts or, if it is a text, --signs tokens")
 
 
 def read_syllables(path: Path, *, encoding: str | None = None) -> dict[str, int]:
     """Each word's number of syllables."""
-    words, counts = _words_and_numbers(path, None, ("syllables",), encoding)
+    words, counts, _ = _words_and_numbers(path, None, ("syllables",), {"encoding": encoding})
     if words is None:
         raise InputError(f"{path}: has no words; each row needs a word and its number of syllables")
     table: dict[str, int] = {}
@@ -60,20 +70,34 @@ def read_syllables(path: Path, *, encoding: str | None = None) -> dict[str, int]
 
 
 def _words_and_numbers(
-    path: Path, column: str | None, usual_names: Sequence[str], encoding: str | None
-) -> tuple[list[str] | None, list[int]]:
-    if column is None:
+    path: Path, column: str | None, usual_names: Sequence[str], table_options: dict[str, Any]
+) -> tuple[list[str] | None, list[int], str]:
+    options = Options(**table_options)
+    if column is None and not options.beyond(set()):
         with naming(path):
-            source = Source(path, encoding)
-            if format_of(source, Options(), wants_table=True).is_text and (found := _plain_list(source.text)):
-                return found
-    frame = read_table(path, encoding=encoding)
+            source = Source(path, options.encoding)
+            if format_of(source, options, wants_table=True).is_text and (found := _plain_list(source.text)):
+                return *_without_total(*found), f"a list, {source.encoding_name}"
+    frame, origin = table_with_origin(path, **table_options)
     with naming(path):
         wordy = [name for name in frame.columns if _holds_words(frame[name])]
         name = _number_column(frame, wordy, usual_names) if column is None else find_column(frame, column)
-        counts = _whole_numbers(frame[name])
-        words = next((frame[other].fill_null("").to_list() for other in wordy if other != name), None)
+        # Beside the words may stand their book or their part of speech, which vary less.
+        labels = max((frame[other] for other in wordy if other != name), key=pl.Series.n_unique, default=None)
+        words = None if labels is None else labels.fill_null("").to_list()
+        return *_without_total(words, _whole_numbers(frame[name])), f"{origin}, column {name!r}"
+
+
+def _without_total(words: list[str] | None, counts: list[int]) -> tuple[list[str] | None, list[int]]:
+    """Leave out a row that holds the sum of the others and is named so."""
+    if len(counts) <= 2 or 2 * max(counts) != sum(counts):
         return words, counts
+    row = counts.index(max(counts))
+    if words and _TOTAL.fullmatch(words[row]):
+        return words[:row] + words[row + 1 :], counts[:row] + counts[row + 1 :]
+    if row + 1 == len(counts) > _FEW_ROWS:
+        raise InputError("its last row is the sum of the others; delete it or, if it is no total, move it")
+    return words, counts
 
 
 def _plain_list(text: str) -> tuple[list[str] | None, list[int]] | None:
@@ -112,6 +136,18 @@ def _whole_numbers(column: pl.Series) -> list[int]:
         row = bad.arg_true()[0]
         raise InputError(f"column {column.name!r}, data row {row + 1}: {column[row]!r} is not a count")
     return values.cast(pl.Int64).to_list()
+
+
+def files_without(paths: Sequence[Path], tables: Iterable[Path | None]) -> list[Path]:
+    """The files in and below `paths`, less the tables that lie among them."""
+    skipped = {table.resolve() for table in tables if table}
+    return [file for path in paths_of(paths) for file in files_of(path) if file.resolve() not in skipped]
+
+
+def groups_by_folder(names: Iterable[str], files: Sequence[Path]) -> dict[str, str] | None:
+    """The folder of each named document, if they lie in several."""
+    folders = [stem(file.absolute().parent) for file in files]
+    return dict(zip(names, folders, strict=True)) if len(set(folders)) > 1 else None
 
 
 def read_groups(

@@ -6,8 +6,8 @@ from typer import Argument, Option
 
 import symcore
 from symcore.cli.options import MinExpected, Permutations, Seed, Threads
-from symcore.cli.output import Output, note
-from symcore.cli.reading import Reading
+from symcore.cli.output import Output
+from symcore.cli.reading import Reading, counted, note_read
 from symcore.errors import InputError
 
 _PROSE = Reading(signs="words", texts="file")
@@ -15,7 +15,8 @@ _PROSE = Reading(signs="words", texts="file")
 
 def frequency(
     files: Annotated[
-        list[Path] | None, Argument(help="Files or folders, read as one text. With none, a built-in example.")
+        list[Path] | None,
+        Argument(metavar="[FILE]...", help="Files or folders, read as one text.  [default: a generated example]"),
     ] = None,
     *,
     counts: Annotated[
@@ -39,9 +40,12 @@ def frequency(
     reading: Reading = _PROSE,
     output: Output,
 ) -> None:
-    """Word frequencies, beside what chance predicts for the text and its parts."""
+    """Compare word frequencies with what chance predicts."""
+    from symcore.examples.frequency import example
+
+    is_example = not (files or counts or figures)
     with output.working(files):
-        data: Any = None
+        data: Any = example() if is_example else None
         if counts:
             data = _counts(files, reading)
         elif files:
@@ -55,26 +59,27 @@ def frequency(
             rng=seed,
             threads=threads,
         )
-    output.deliver(replace(result, main_table=table))
+    output.deliver(
+        replace(result, main_table=table), example="made-up words that come in bursts" if is_example else None
+    )
 
 
 def _text(files: list[Path], reading: Reading) -> "symcore.Corpus":
-    try:
-        return reading.corpus(files)
-    except InputError as error:
-        # Numbers that are refused as words are as likely to be counts as to be signs.
-        if "--signs tokens" in str(error):
-            raise InputError(f"{error} or, for a list of counts, --counts") from error
-        raise
+    from symcore.readers.lookups import refuse_counts
+
+    if replace(reading, encoding=None) == _PROSE:
+        refuse_counts(files[0], encoding=reading.encoding)
+    return reading.corpus(files)
 
 
 def _counts(files: list[Path] | None, reading: Reading) -> dict[str, int] | list[int]:
     from symcore.readers.lookups import read_counts
+    from symcore.readers.source import name_of
 
     if not files:
         raise InputError("--counts needs a file of counts")
-    if reading != replace(_PROSE, column=reading.column, encoding=reading.encoding):
-        raise InputError("of the options for reading, only --column and --encoding go with --counts")
-    counts = read_counts(files, column=reading.column, encoding=reading.encoding)
-    note(f"Read {', '.join(file.name for file in files)}: {len(counts):,} counts")
+    if reading != replace(_PROSE, column=reading.column, **reading.table_options):
+        raise InputError("with --counts, the options for reading are --column, --encoding and those of a table's cells")
+    counts, origin = read_counts(files, column=reading.column, **reading.table_options)
+    note_read(name_of(files), origin, counted(len(counts), "count"))
     return counts

@@ -1,18 +1,22 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 import symcore
 from symcore.cli.options import MinExpected, Permutations, Seed, Threads
-from symcore.cli.output import Output, note
-from symcore.cli.reading import Encoding
+from symcore.cli.output import Output
+from symcore.cli.reading import Encoding, documents
 from symcore.errors import InputError
+
+if TYPE_CHECKING:
+    from symcore.laws.syllables import Syllables
 
 
 def segments(
     files: Annotated[
-        list[Path] | None, Argument(help="Files or folders, a text per file. With none, a built-in example.")
+        list[Path] | None,
+        Argument(metavar="[FILE]...", help="Files or folders, a text per file.  [default: a generated example]"),
     ] = None,
     *,
     kind: Annotated[
@@ -40,20 +44,27 @@ def segments(
     encoding: Encoding = None,
     output: Output,
 ) -> None:
-    """Runs of words that never get shorter or rarer, and their laws, beside shuffled words."""
-    from symcore.readers.lookups import read_groups, read_syllables
+    """Cut texts into segments (motifs) and fit their laws."""
+    from symcore.examples.segments import example
+    from symcore.readers import lookups
 
     if group_by is not None and groups is None:
         raise InputError("--group-by names a column of the table that --groups gives")
     with output.working([*(files or ()), syllables, groups]):
-        texts, grouped = _documents(files, [syllables, groups], encoding) if files else (None, None)
-        if groups and texts:
-            grouped = read_groups(groups, texts, column=group_by, encoding=encoding)
+        counter: Syllables | None = None
+        if files:
+            paths = lookups.files_without(files, [syllables, groups])
+            texts: dict[str, str] = documents(paths, encoding=encoding)
+            grouped = lookups.groups_by_folder(texts, paths)
+        else:
+            texts, grouped, counter = example()
+        if groups:
+            grouped = lookups.read_groups(groups, texts, column=group_by, encoding=encoding)
         result = symcore.segments(
             texts,
             kind=kind,
             language=language,
-            syllables=read_syllables(syllables, encoding=encoding) if syllables else None,
+            syllables=lookups.read_syllables(syllables, encoding=encoding) if syllables else counter,
             groups=grouped,
             signs=signs,
             permutations=permutations,
@@ -62,20 +73,4 @@ def segments(
             rng=seed,
             threads=threads,
         )
-    if texts:
-        words = sum(text.words for text in result.texts)
-        note(f"Read {len(texts):,} text{'s' * (len(texts) > 1)} (plain text, {signs}): {words:,} words")
-    output.deliver(result)
-
-
-def _documents(
-    paths: list[Path], tables: list[Path | None], encoding: str | None
-) -> tuple[dict[str, str], dict[str, str] | None]:
-    """The texts, less the tables that lie among them, and each text's folder if there are several."""
-    from symcore.readers.source import files_of, paths_of, stem
-
-    skipped = {table.resolve() for table in tables if table}
-    files = [file for path in paths_of(paths) for file in files_of(path) if file.resolve() not in skipped]
-    texts = symcore.read_documents(files, encoding=encoding)
-    folders = [stem(file.absolute().parent) for file in files]
-    return texts, dict(zip(texts, folders, strict=True)) if len(set(folders)) > 1 else None
+    output.deliver(result, example=None if files else "made-up words by two made-up authors")

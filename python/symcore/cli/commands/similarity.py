@@ -1,5 +1,3 @@
-import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,16 +5,14 @@ from typer import Argument, Option
 
 import symcore
 from symcore.cli.options import Seed, Threads
-from symcore.cli.output import Output, note
-from symcore.cli.reading import Encoding
-
-_EXAMPLE = "This is a generated example: three documents in each of three invented tongues."
-_BREAKS = {"line": r"\n", "paragraph": r"\n\s*\n"}
+from symcore.cli.output import Output
+from symcore.cli.reading import Encoding, documents
 
 
 def similarity(
     files: Annotated[
-        list[Path] | None, Argument(help="Documents, or folders of them.  [default: a generated example]")
+        list[Path] | None,
+        Argument(metavar="[FILE]...", help="Documents, or folders of them.  [default: a generated example]"),
     ] = None,
     *,
     n: Annotated[int, Option("-n", "--n", help="The signs in an n-gram.")] = 5,
@@ -45,30 +41,22 @@ def similarity(
     threads: Threads = None,
     output: Output,
 ) -> None:
-    """Compare documents by their n-grams, find their nearest neighbours, or sort them into labelled sets."""
-    from symcore.grouping.similarity.example import example
+    """Compare documents by the n-grams that they share.
+
+    Find each one's nearest neighbours, or sort them into labelled sets.
+    """
+    from symcore.examples.similarity import example
     from symcore.readers.structure import files_by_label
 
     def read(paths: list[Path]) -> dict[str, str]:
-        documents = symcore.read_documents(paths, encoding=encoding) if paths else {}
-        if texts == "file":
-            return documents
-        return {
-            f"{name}:{number}": part
-            for name, text in documents.items()
-            for number, part in enumerate(re.split(_BREAKS[texts], text.rstrip()), 1)
-            if part.strip() or not text.strip()
-        }
+        return documents(paths, texts=texts, encoding=encoding)
 
+    is_example = not (files or sets)
     with output.working([*(files or []), sets]):
-        documents = read(files or []) if files or sets else example()
+        unlabelled = example() if is_example else read(files) if files else {}
         labelled = {label: read(paths) for label, paths in files_by_label(sets).items()} if sets else {}
-        if files or sets:
-            sizes = [len(text) for group in (documents, *labelled.values()) for text in group.values()]
-            within = f", with {len(labelled):,} labelled sets" if sets else ""
-            note(f"Read plain text, a document per {texts}{within}: {len(sizes):,} in all, {sum(sizes):,} characters.")
         result = symcore.similarity(
-            documents,
+            unlabelled,
             n=n,
             signs=signs,
             fold=fold,
@@ -79,4 +67,4 @@ def similarity(
             rng=seed,
             threads=threads,
         )
-    output.deliver(result if files or sets else replace(result, notes=(_EXAMPLE, *result.notes)))
+    output.deliver(result, example="three documents in each of three invented tongues" if is_example else None)

@@ -1,48 +1,30 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 import symcore
 from symcore.cli.options import Permutations, Seed, Threads
-from symcore.cli.output import Output, note
-from symcore.cli.reading import Reading
+from symcore.cli.output import Output
+from symcore.cli.reading import Reading, documents
 from symcore.errors import InputError
-
-if TYPE_CHECKING:
-    from symcore.corpus import Corpus
 
 
 @dataclass(frozen=True)
-class _ProseReading(Reading):
-    """Prose keeps its spaces and stops, which no kind of `signs` does, so here `signs` may be left out."""
+class _WalkReading(Reading):
+    """Characters keep the spaces and stops of prose, which no kind of sign in a corpus does."""
 
     signs: Annotated[
-        Literal["tokens", "words", "letters"] | None,
-        Option(help="Walk over these.  [default: the characters of plain prose, otherwise tokens]"),
-    ] = None  # type: ignore[assignment]
-
-    def data(self, paths: list[Path]) -> "tuple[str | Corpus, str]":
-        if self == _ProseReading(encoding=self.encoding, texts=self.texts):
-            try:
-                documents = symcore.read_documents(paths, encoding=self.encoding)
-            except InputError:
-                # Another format, or a fault that its reader will name. A pipe cannot be read twice.
-                if not all(path.is_file() or path.is_dir() for path in paths):
-                    raise
-            else:
-                name = next(iter(documents)) + (f" and {len(documents) - 1:,} more" if len(documents) > 1 else "")
-                text = "\n".join(documents.values())
-                note(f"Read {name} (plain text{', joined in order' * (len(documents) > 1)}): {len(text):,} characters.")
-                return text, name
-        corpus = replace(self, signs=self.signs or "tokens").corpus(paths)
-        return corpus, corpus.name
+        Literal["auto", "characters", "tokens", "words", "letters"],
+        Option(help="What to walk over; auto is the characters of prose, and otherwise tokens."),
+    ] = "auto"  # type: ignore[assignment]
 
 
 def walk(
     files: Annotated[
-        list[Path] | None, Argument(help="Files or folders, joined in order.  [default: a generated example]")
+        list[Path] | None,
+        Argument(metavar="[FILE]...", help="Files or folders, joined in order.  [default: a generated example]"),
     ] = None,
     *,
     coding: Annotated[
@@ -61,26 +43,47 @@ def walk(
     permutations: Permutations = 99,
     seed: Seed = 0,
     threads: Threads = None,
-    reading: _ProseReading,
+    reading: _WalkReading,
     output: Output,
 ) -> None:
-    """Measure long-range correlation, by a random walk and by DFA."""
+    """Measure long-range correlation, by a random walk and DFA."""
+    from symcore.examples.walk import example
+
     try:
         chosen = None if lags is None else [int(lag) for lag in lags.replace(",", " ").split()]
     except ValueError as error:
         raise InputError(f"--lags takes whole numbers with commas between, such as 16,32,64, not {lags!r}") from error
     with output.working(files):
-        data, name = reading.data(files) if files else (None, None)
+        data = _read(files, reading) if files else example()
         result = symcore.walk(
             data,
+            signs="auto" if isinstance(data, symcore.Corpus) else reading.signs,
             coding=coding,
             up=up,
             lags=chosen,
             degree=degree,
             block=block,
             permutations=permutations,
-            name=name,
+            name=getattr(data, "name", "generated example"),
             rng=seed,
             threads=threads,
         )
-    output.deliver(result)
+    output.deliver(result, example=None if files else "random syllables whose mix drifts")
+
+
+def _read(files: list[Path], reading: _WalkReading) -> "dict[str, str] | symcore.Corpus":
+    """Plain text as it stands, and anything else as a corpus."""
+    from symcore.readers.documents import NotPlainTextError
+
+    is_plain = replace(reading, signs="auto", encoding=None, texts="line") == _WalkReading()
+    if reading.signs == "characters":
+        if not is_plain:
+            raise InputError("--signs characters reads plain text as it stands; of the other options, use --encoding")
+        return documents(files, encoding=reading.encoding)
+    if reading.signs == "auto" and is_plain:
+        try:
+            return documents(files, encoding=reading.encoding)
+        except NotPlainTextError as error:
+            if not all(path.is_file() or path.is_dir() for path in files):
+                raise InputError("a pipe of anything but plain text needs its --input-format") from error
+    return replace(reading, signs="tokens" if reading.signs == "auto" else reading.signs).corpus(files)

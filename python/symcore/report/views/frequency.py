@@ -8,7 +8,7 @@ import polars as pl
 from symcore.errors import InputError
 from symcore.laws.distributions import ZipfMandelbrot
 from symcore.laws.frequency import Frequency
-from symcore.laws.parts import PREDICTIONS
+from symcore.laws.frequency.parts import PREDICTIONS
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
 from symcore.report.palette import BLACK, COLOURS, MODEL, OBSERVED, SHUFFLED
 
@@ -55,9 +55,9 @@ def _figures(result: Frequency) -> Facts:
 def _rgf(result: Frequency) -> list[Block]:
     fit = result.rgf
     facts = [
-        ("γ", shown(fit.gamma, ".6f"), "P(k) = A·exp(−bk) / k^γ"),
+        ("gamma", shown(fit.gamma, ".6f"), "P(k) = a·exp(−bk) / k^gamma"),
         ("b", shown(fit.b, ".6g"), "" if fit.status == "sound" else fit.status),
-        ("A", shown(fit.a, ".6g"), ""),
+        ("a", shown(fit.a, ".6g"), ""),
     ]
     ks = result.spectrum["k"]
     rows = result.spectrum[np.union1d(np.arange(min(5, len(ks))), np.searchsorted(ks, _DECADES).clip(max=len(ks) - 1))]
@@ -85,7 +85,7 @@ def _ranks(ranks: pl.DataFrame, fit: ZipfMandelbrot) -> list[Block]:
 
 
 def _parts(parts: pl.DataFrame, slopes: pl.DataFrame) -> list[Block]:
-    sizes = {"parts": ("parts", ","), "size": ("tokens", ",")}
+    sizes = {"parts": ("parts", ","), "size": ("size", ",")}
     errors = {f"{name}_error": (header, "+.1%") for name, header in _PREDICTIONS.items()}
     slope = {"slope": ("slope", ".4f"), "shuffled_slope": ("shuffled", ".4f"), "shuffled_sd": ("sd", ".4f")}
     return [

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from symcore.laws.segments import Segments
-from symcore.laws.text_segments import MODELS, PASS_LEVEL, TextSegments
+from symcore.laws.segments.text import MODELS, PASS_LEVEL, TextSegments
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
 from symcore.report.palette import COLOURS, GREEN, MARKERS, MODEL, OBSERVED, SHUFFLED
 
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _VALUES = {"L": "syllables", "F": "frequency", "T": "number of texts"}
-_SYMBOLS = {"chi_square": "X²", "p_value": "P", "discrepancy": "C", "r2": "R²"}
-_FORMATS = {"chi_square": ",.2f", "df": ",.0f", "p_value": ".3g", "discrepancy": ".4f", "r2": ".4f", "c": ".3e"}
+_SYMBOLS = {"chi_square": "X²", "p_value": "p", "discrepancy": "C", "r2": "R²"}
+_FORMATS = {"chi_square": ",.2f", "df": ",.0f", "p_value": ".2g", "discrepancy": ".4f", "r2": ".4f", "c": ".3e"}
 _SHOWN = {
     "zipf_mandelbrot": ("a", "b", "chi_square", "df", "discrepancy", "r2"),
     "hyper_pascal": ("k", "m", "q", "chi_square", "df", "p_value", "discrepancy", "r2"),
@@ -73,7 +73,7 @@ def _lengths(text: TextSegments) -> Table:
         + [f"{law[place]:,.1f}" if place < len(law) else "" for law in laws]
         for place, (count, mean) in enumerate(counts)
     ]
-    return Table(["words", "segments", "shuffled", "hyper-Pascal", "hyper-Poisson"], rows, [True] * 5)
+    return Table(["words", "segments", "shuffled", "hyper_pascal", "hyper_poisson"], rows, [True] * 5)
 
 
 def _fits(text: TextSegments) -> Table:
@@ -85,7 +85,7 @@ def _fits(text: TextSegments) -> Table:
             twins, spec = text.shuffled[f"{model}_{member}"], _FORMATS.get(member, "#.5g")
             values = [shown(figures[f"{model}_{member}"], spec), shown(twins.mean, spec), shown(twins.sd, ".2g")]
             rows.append([title, _SYMBOLS.get(member, member), *values])
-    return Table(["law", "", "text", "shuffled", "sd"], rows, [False, False, True, True, True])
+    return Table(["law", "", "observed", "shuffled", "sd"], rows, [False, False, True, True, True])
 
 
 def _many(result: Segments) -> list[Block]:
@@ -101,7 +101,7 @@ def _many(result: Segments) -> list[Block]:
         "segments_z": ("z", "+.1f"),
         "types": ("types", ","),
         "types_z": ("z", "+.1f"),
-        f"{law}_p_value": ("P", ".3f"),
+        f"{law}_p_value": ("p", ".2g"),
         f"{law}_discrepancy": ("C", ".3f"),
         "mark": ("", ""),
     }
@@ -119,8 +119,8 @@ def _many(result: Segments) -> list[Block]:
         Heading(f"{result.kind}-segments of {len(frame):,} texts"),
         Table.of(frame, counts),
         Paragraph(
-            f"z compares with shuffled words. P and C judge the {MODELS[law].replace('Hyper', 'hyper')} fit to the "
-            f"lengths. P is at least {PASS_LEVEL} in {passes.sum():.0f} of the {len(passes):,} texts that have one, "
+            f"z compares with shuffled words. p and C judge the {MODELS[law].replace('Hyper', 'hyper')} fit to the "
+            f"lengths. p is at least {PASS_LEVEL} in {passes.sum():.0f} of the {len(passes):,} texts that have one, "
             f"and in {shown(frame[f'shuffled_{law}_passes'].mean(), '.0%')} of their twins."
         ),
         Heading("Type–token curves, y = x^b·exp(c(x − 1))"),

@@ -1,3 +1,5 @@
+"""How alike documents are: their matrix, their neighbours or their sets."""
+
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,13 +20,13 @@ _LABELS_DRAWN = 80
 
 def blocks(result: Similarity) -> list[Block]:
     facts = [
-        ("Mean similarity", shown(result.mean_similarity, ".4f"), "over all pairs of documents"),
-        ("Shuffled", shown(result.shuffled_mean_similarity, ".4f"), "with the signs of each document shuffled"),
+        ("mean_similarity", shown(result.mean_similarity, ".4f"), "over all pairs of documents"),
+        ("shuffled", shown(result.shuffled_mean_similarity, ".4f"), "with the signs of each document shuffled"),
     ]
     if result.accuracy is not None:
         facts += [
-            ("Sorted rightly", f"{result.accuracy:.1%}", "of the labelled documents, each left out of its set"),
-            ("Shuffled", shown(result.shuffled_accuracy, ".1%"), "from the frequencies of single signs alone"),
+            ("accuracy", f"{result.accuracy:.1%}", "labelled documents that return to their own set"),
+            ("shuffled", shown(result.shuffled_accuracy, ".1%"), "from the frequencies of single signs alone"),
         ]
     parts: list[Block] = [Heading(_title(result)), Facts(facts)]
     if result.sorting is not None:
@@ -35,15 +37,15 @@ def blocks(result: Similarity) -> list[Block]:
             [number, name, *(shown(value, "z.3f") for value in row)]
             for number, name, row in zip(numbers, result.names, result.matrix.tolist(), strict=True)
         ]
-        parts.append(Table(["", "Document", *numbers], rows, [True, False, *[True] * len(numbers)]))
+        parts.append(Table(["", "document", *numbers], rows, [True, False, *[True] * len(numbers)]))
     elif result.matrix is not None:
         parts.append(Paragraph("The whole matrix is in the CSV, the JSON and the plot."))
     columns = {
-        "document": ("Document", ""),
-        **({"rank": ("Rank", "d")} if result.matrix is None else {}),
-        "neighbour": ("Nearest", ""),
-        "similarity": ("Similarity", "z.4f"),
-        "shuffled": ("Shuffled", "z.4f"),
+        "document": ("document", ""),
+        **({"rank": ("rank", "d")} if result.matrix is None else {}),
+        "neighbour": ("neighbour", ""),
+        "similarity": ("similarity", "z.4f"),
+        "shuffled": ("shuffled", "z.4f"),
     }
     return parts + _first_rows(result.neighbours, columns)
 
@@ -112,11 +114,11 @@ def _title(result: Similarity) -> str:
 
 def _sorting(sorting: pl.DataFrame) -> list[Block]:
     columns = {
-        "document": ("Document", ""),
-        "nearest_set": ("Nearest set", ""),
-        "similarity": ("Similarity", "z.4f"),
-        "runner_up": ("Runner-up", ""),
-        "runner_up_similarity": ("Similarity", "z.4f"),
+        "document": ("document", ""),
+        "nearest_set": ("nearest_set", ""),
+        "similarity": ("similarity", "z.4f"),
+        "runner_up": ("runner_up", ""),
+        "runner_up_similarity": ("similarity", "z.4f"),
     }
     parts: list[Block] = []
     for title, rows in {

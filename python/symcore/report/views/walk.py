@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from symcore.laws.walk import WalkResult
+from symcore.laws.walk import Walk
 from symcore.report import palette
 from symcore.report.blocks import Block, Heading, Paragraph, Table, shown
 
@@ -14,34 +14,34 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def blocks(result: WalkResult) -> list[Block]:
-    unit, block = result.conventions["unit"], result.conventions["block"]
+def blocks(result: Walk) -> list[Block]:
+    unit, block = result.conventions["signs"], result.conventions["block"]
     coded = "each one step" if result.bits == 1 else f"each {result.bits} steps of ±1"
     exponents = [
-        ("alpha, of F", result.alpha, result.shuffled_alpha, result.shuffled_sd, result.p_value),
-        ("alpha, of DFA", result.dfa_alpha, result.shuffled_dfa_alpha, result.shuffled_dfa_sd, result.dfa_p_value),
+        ("alpha", result.alpha, result.shuffled_alpha, result.shuffled_sd, result.p_value),
+        ("dfa_alpha", result.dfa_alpha, result.shuffled_dfa_alpha, result.shuffled_dfa_sd, result.dfa_p_value),
     ]
     rows = [
-        [name, *(shown(value, ".3f") for value in values), shown(p_value, ".3g")]
+        [name, *(shown(value, ".3f") for value in values), shown(p_value, ".2g")]
         for name, *values, p_value in exponents
     ]
     shuffled = unit if block == 1 else f"blocks of {block:,} {unit}"
     parts: list[Block] = [
         Heading(f"Walk of {result.name}"),
         Paragraph(f"{result.signs:,} {unit}, {coded} (coding: {result.conventions['coding']})."),
-        Table(["Exponent", "Observed", "Shuffled", "SD", "p"], rows, [False, True, True, True, True]),
+        Table(["exponent", "observed", "shuffled", "sd", "p"], rows, [False, True, True, True, True]),
         Paragraph(
             f"Independent steps give 0.5, and steps that stay alike over long stretches give more. The shuffles move "
             f"whole {shuffled}; p is the share of them with an exponent at least as high."
         ),
     ]
     if result.fluctuations.height:
-        columns = {"lag": ("Lag", ",")}
+        columns = {"lag": ("lag", ",")}
         for name, header in (("f", "F"), ("dfa", "DFA")):
             columns |= {
                 name: (header, "#.5g"),
-                f"shuffled_{name}": ("Shuffled", "#.5g"),
-                f"{name}_slope": ("Slope", ".2f"),
+                f"shuffled_{name}": ("shuffled", "#.5g"),
+                f"{name}_slope": ("slope", ".2f"),
             }
         parts += [
             Table.of(result.fluctuations, columns),
@@ -50,11 +50,11 @@ def blocks(result: WalkResult) -> list[Block]:
     return parts
 
 
-def table(result: WalkResult) -> pl.DataFrame:
+def table(result: Walk) -> pl.DataFrame:
     return result.fluctuations
 
 
-def draw(result: WalkResult, figure: "Figure") -> None:
+def draw(result: Walk, figure: "Figure") -> None:
     from symcore.report.figures import label
 
     figure.set_size_inches(8, 3.8)
@@ -66,10 +66,10 @@ def draw(result: WalkResult, figure: "Figure") -> None:
     _draw_curve(detrended, result, "dfa", result.dfa_alpha, result.shuffled_dfa_alpha)
 
 
-def _draw_curve(axes: "Axes", result: WalkResult, name: str, alpha: float | None, shuffled: float | None) -> None:
-    from matplotlib.ticker import LogLocator
+def _draw_curve(axes: "Axes", result: Walk, name: str, alpha: float | None, shuffled: float | None) -> None:
+    from symcore.report.log_axes import label_plainly
 
-    axes.set_xlabel(f"lag ({result.conventions['unit']})")
+    axes.set_xlabel(f"lag ({result.conventions['signs']})")
     frame = result.fluctuations.filter(pl.col(name) > 0)
     if frame.is_empty():
         axes.text(0.5, 0.5, "no fluctuation to measure", ha="center", transform=axes.transAxes)
@@ -83,8 +83,5 @@ def _draw_curve(axes: "Axes", result: WalkResult, name: str, alpha: float | None
     mean, low, high = (frame[f"shuffled_{name}{part}"].to_numpy() for part in ("", "_low", "_high"))
     axes.plot(lags, mean, "--", color=palette.SHUFFLED, lw=1, label=f"shuffled, α = {shown(shuffled, '.3f')}")
     axes.fill_between(lags, low, high, color=palette.SHUFFLED, alpha=0.3, lw=0, label="95% of shuffles")
-    for axis, (start, stop) in ((axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim())):
-        axis.set_major_locator(LogLocator(subs=(1,) if stop > 300 * start else (1, 2, 5)))
-        axis.set_major_formatter("{x:,g}")
-        axis.set_minor_formatter("")
+    label_plainly(axes)
     axes.legend(loc="upper left")

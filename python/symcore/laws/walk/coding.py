@@ -1,35 +1,27 @@
 """How a text, a corpus or a series becomes the steps of a walk."""
 
-import re
 import string
 import unicodedata
-from collections import Counter
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from hashlib import blake2b
-from itertools import islice
 from typing import Literal, TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from symcore import columns, tokenise
+from symcore import columns
 from symcore.corpus import Corpus
 from symcore.errors import InputError
+from symcore.laws.walk.signs import FOLDED, Signs, Walked, signs_of_text
 
 Coding: TypeAlias = Literal["auto", "five-bit", "rank", "random", "numbers"]
 
 FIVE_BIT_ALPHABET = string.ascii_lowercase + " .,"
-# Room for the digits in prose, and for letters such as ð, ł and ı, which folding drops.
-MOST_LOST_IN_PROSE = 0.1
 LARGEST_NUMBER = 1e100
 
-_FOLDED = "folded characters"
 _NUMBER = r"^[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?$"
-_STOP = re.compile(r"[.,!?][\s\"'”’»«]|[。，、،۔।።]")
-# A comma or semicolon between numbers that cannot be a decimal mark.
-_LIST_OF_NUMBERS = re.compile(r"\d(;|,[ -]|,\d{1,20}[,.]\d|\.\d{1,20},)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,36 +37,49 @@ class Steps:
     notes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class _Signs:
-    corpus: Corpus
-    unit: str = "signs"
-    notes: list[str] = field(default_factory=list)
-
-
 def steps_of(
-    data: str | Corpus | ArrayLike, coding: Coding, up: Iterable[Hashable] | None, seed: int, name: str | None
+    data: str | Mapping[str, str] | Corpus | ArrayLike,
+    *,
+    signs: Signs = "auto",
+    coding: Coding = "auto",
+    up: Iterable[Hashable] | None = None,
+    seed: int = 0,
+    name: str | None = None,
 ) -> Steps:
     if up is not None and coding != "auto":
         raise InputError("up is a coding of its own; leave out either up or coding")
-    if isinstance(data, str):
-        signs = _signs_of_text(data, coding, name or "text")
-    elif isinstance(data, Corpus):
-        signs = _Signs(replace(data, name=name or data.name))
-    elif coding in {"auto", "numbers"} and up is None:
-        return _series(data, name or "series")
-    else:
+    texts = [data] if isinstance(data, str) else list(data.values()) if isinstance(data, Mapping) else []
+    if texts and all(isinstance(text, str) for text in texts):
+        signs = "tokens" if signs == "auto" and coding == "numbers" else signs
+        walked = signs_of_text("\n".join(texts), signs, must_fold=coding == "five-bit", name=name or "text")
+        return _steps_of_signs(walked, len(texts), coding, up, seed)
+    if signs != "auto":
+        raise InputError("signs says how to split a string; leave it out for a corpus or a series")
+    if isinstance(data, Corpus):
+        # Rows of one sign each are one sequence.
+        joined = data.texts if data.texts < data.tokens else 1
+        return _steps_of_signs(Walked(replace(data, name=name or data.name)), joined, coding, up, seed)
+    if coding not in {"auto", "numbers"} or up is not None:
         raise InputError("a series of numbers takes no coding; for signs, pass symcore.Corpus.from_texts([signs])")
-    return _steps_of_signs(signs, coding, up, seed)
+    return _series(data, name or "series")
 
 
-def _steps_of_signs(signs: _Signs, coding: Coding, up: Iterable[Hashable] | None, seed: int) -> Steps:
+def _steps_of_signs(signs: Walked, texts: int, coding: Coding, up: Iterable[Hashable] | None, seed: int) -> Steps:
     corpus = signs.corpus
     if not corpus.tokens:
         raise InputError(f"{corpus.name}: holds no signs to walk over")
+    if texts > 1:
+        signs.notes.append(
+            f"The {texts:,} texts were joined in order, so differences between them count as correlation."
+        )
     labels = pl.Series(corpus.name, list(map(str, corpus.labels)))
     numeric, whole = labels.str.contains(_NUMBER), labels.str.contains("^[0-9]+$")
     if coding == "auto" and up is None:
+        if whole.all() and corpus.texts == corpus.tokens > 1:
+            raise InputError(
+                f"{corpus.name}: holds a whole number on each line; give --coding numbers if they are amounts, "
+                "or --coding rank if they name signs"
+            )
         if whole.all():
             signs.notes.append("The numbers were taken as names of signs. If they are amounts, use --coding numbers.")
         elif numeric.all() or 2 * (numeric & ~whole).sum() > len(labels):
@@ -86,11 +91,6 @@ def _steps_of_signs(signs: _Signs, coding: Coding, up: Iterable[Hashable] | None
             raise InputError(f"{corpus.name}: {word!r} is not a number; remove it, or pick a table's --column")
         series = _series(columns.numbers(labels.gather(corpus.signs)).to_numpy(), corpus.name)
         return replace(series, notes=tuple(signs.notes))
-    if corpus.texts > 1:
-        signs.notes.append(
-            f"The {corpus.texts:,} texts were joined in their order, so differences between them count as correlation."
-        )
-
     codes, bits, stated = _codes(signs, coding, seed) if up is None else _up_and_down(signs, up)
     table = {
         "sign": labels,
@@ -108,66 +108,10 @@ def _steps_of_signs(signs: _Signs, coding: Coding, up: Iterable[Hashable] | None
     )
 
 
-def _signs_of_text(text: str, coding: Coding, name: str) -> _Signs:
-    """Tokens for a list of signs, folded characters for Latin-script prose, and otherwise the characters themselves."""
-    lost, digits = _shares_beyond_folding(text)
-    if coding == "five-bit":
-        if lost > 0.5:
-            raise InputError(
-                f"{name}: folding to a-z would drop {lost:.0%} of its letters, digits and symbols; leave out --coding"
-            )
-    elif digits > 0.9 and _LIST_OF_NUMBERS.search(text):
-        raise InputError(f"{name}: holds lists of numbers; give their --separator, or pick a table's --column")
-    elif coding == "numbers" or (digits > MOST_LOST_IN_PROSE and _mostly_numbered(text)) or _lists_signs(text):
-        return _Signs(tokenise.parse(text, signs="tokens", texts="file", name=name), "tokens")
-    elif lost > MOST_LOST_IN_PROSE:
-        return _Signs(_characters(" ".join(unicodedata.normalize("NFC", text.lower()).split()), name), "characters")
-    notes = [f"Folding to a-z dropped {lost:.1%} of the letters, digits and symbols."] if lost >= 0.01 else []
-    return _Signs(_characters(tokenise.fold(text), name), _FOLDED, notes)
-
-
-def _lists_signs(text: str) -> bool:
-    """Whether the text is lines of recurring tokens with next to no punctuation: names of signs, not to be spelt."""
-    stops = len(list(islice(_STOP.finditer(text), len(text) // 2000 + 1)))
-    if stops > len(text) // 2000 or "\n" not in text.strip():
-        return False
-    tokens = text.split()
-    return len(tokens) >= 3 * len(set(tokens))
-
-
-def _shares_beyond_folding(text: str) -> tuple[float, float]:
-    """Of the characters that are no space, mark or punctuation: the share that folding drops, and that of digits."""
-    counts = np.bincount(_code_points(text))
-    total = lost = digits = 0
-    for point in np.flatnonzero(counts).tolist():
-        category, count = unicodedata.category(chr(point)), int(counts[point])
-        if category[0] in "LNS" or category in {"Co", "Cn"}:
-            total += count
-            lost += count * (not tokenise.fold(chr(point)))
-            digits += count * (category == "Nd")
-    return (lost / total, digits / total) if total else (1.0, 0.0)
-
-
-def _mostly_numbered(text: str) -> bool:
-    """Whether most tokens are short and hold a digit, as catalogue numbers do."""
-    tokens = Counter(text.split())
-    numbered = sum(count for token, count in tokens.items() if len(token) <= 30 and re.search(r"\d", token))
-    return 2 * numbered > tokens.total() > 1
-
-
-def _code_points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le", "replace"), "<u4")
-
-
-def _characters(text: str, name: str) -> Corpus:
-    corpus = Corpus.from_numbers(_code_points(text), [len(text)], name=name)
-    return replace(corpus, labels=[chr(point) for point in np.array(corpus.labels).tolist()])
-
-
-def _codes(signs: _Signs, coding: Coding, seed: int) -> tuple[NDArray[np.int64], int, str]:
+def _codes(signs: Walked, coding: Coding, seed: int) -> tuple[NDArray[np.int64], int, str]:
     """Each sign number's code, the bits in a code, and the coding in words."""
     corpus = signs.corpus
-    if signs.unit == _FOLDED and coding in {"auto", "five-bit"}:
+    if signs.unit == FOLDED and coding in {"auto", "five-bit"}:
         return np.array([FIVE_BIT_ALPHABET.index(str(sign)) for sign in corpus.labels]), 5, "five-bit"
     if coding == "five-bit":
         raise InputError(f"{corpus.name}: the five-bit coding is for plain prose, not for signs; leave out --coding")
@@ -181,7 +125,7 @@ def _codes(signs: _Signs, coding: Coding, seed: int) -> tuple[NDArray[np.int64],
     return ranks, bits, "rank"
 
 
-def _up_and_down(signs: _Signs, up: Iterable[Hashable]) -> tuple[NDArray[np.int64], int, str]:
+def _up_and_down(signs: Walked, up: Iterable[Hashable]) -> tuple[NDArray[np.int64], int, str]:
     corpus = signs.corpus
     labels = list(map(str, corpus.labels))
     rising = [unicodedata.normalize("NFC", str(sign)) for sign in ([up] if isinstance(up, str) else up)]
@@ -195,7 +139,7 @@ def _up_and_down(signs: _Signs, up: Iterable[Hashable]) -> tuple[NDArray[np.int6
     return np.isin(labels, rising).astype(np.int64), 1, f"up for {' '.join(rising)}"
 
 
-def _series(data: ArrayLike, name: str) -> Steps:
+def _series(data: object, name: str) -> Steps:
     expected = "walk takes a string, a Corpus (see symcore.read) or a flat series of numbers"
     try:
         values = np.asarray(data)

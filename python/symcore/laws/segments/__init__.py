@@ -10,18 +10,15 @@ import numpy as np
 import polars as pl
 
 from symcore import checks, progress, tokenise
+from symcore.columns import listed
 from symcore.corpus import Corpus
 from symcore.errors import InputError
-from symcore.laws import invented
 from symcore.laws.distributions import RANK_P_VALUE
 from symcore.laws.fitting import checked_min_expected
+from symcore.laws.segments.text import MODELS, Measurer, TextSegments
+from symcore.laws.segments.word_values import Kind, Words, word_values
 from symcore.laws.syllables import Language, Syllables
-from symcore.laws.text_segments import MODELS, Measurer, TextSegments
-from symcore.laws.word_values import Kind, Words, word_values
 from symcore.result import Result
-
-_EXAMPLE = "This is the built-in example: made-up words by two made-up authors."
-_MOST_NAMED = 6
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -65,7 +62,7 @@ def _row(text: TextSegments) -> dict[str, object]:
 
 
 def segments(
-    texts: str | Iterable[str] | Mapping[str, str] | Corpus | None = None,
+    texts: str | Iterable[str] | Mapping[str, str] | Corpus,
     *,
     kind: Kind = "L",
     language: Language | None = None,
@@ -82,7 +79,6 @@ def segments(
 
     Args:
         texts: A text, several, a mapping from names to texts (`symcore.read_documents`), or a corpus of words.
-            By default a built-in example.
         kind: A word counts as its syllables ("L"), its frequency in its text ("F"), or the number of these texts
             that contain it ("T").
         language: Whose syllable counter to use for L-segments: "en", "de" or "hu".
@@ -108,17 +104,12 @@ def segments(
         seed=checks.seed(rng),
         threads=checks.threads(threads),
     )
-    notes = []
-    if texts is None:
-        texts, authors = invented.two_authors()
-        groups, language, syllables = groups or authors, None, invented.syllables
-        notes.append(_EXAMPLE)
     if kind == "L" and language is None and syllables is None:
         raise InputError("L-segments count syllables: give the language (en, de or hu), or your own syllables")
 
     words, labels = _words(texts, signs)
     if groups is not None and (ungrouped := [name for name in words if name not in groups]):
-        raise InputError(f"no group is given for {_listed(ungrouped)}; give each text one")
+        raise InputError(f"no group is given for {listed(ungrouped)}; give each text one")
     measured, remarks = [], defaultdict(list)
     done, total = 0, sum(map(len, words.values()))
     for name, found in zip(words, word_values(words, labels, kind, language, syllables), strict=True):
@@ -127,7 +118,7 @@ def segments(
         done += len(words[name])
         if found.remark or not found.values.size:
             remarks[found.remark or "No words"].append(name)
-    notes += [f"{remark}: {', '.join(names)}." for remark, names in remarks.items()]
+    notes = [f"{remark}: {listed(names)}." for remark, names in remarks.items()]
     if not any(text.words for text in measured):
         raise InputError(" ".join(notes) + (" Give your own syllables." if total else " Give a text."))
 
@@ -152,8 +143,8 @@ def _words(
         corpus, lengths = texts, texts.lengths
         names = [texts.name] if texts.texts == 1 else [f"{texts.name} {n + 1}" for n in range(texts.texts)]
     else:
-        listed = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else texts
-        named = listed if isinstance(listed, Mapping) else {f"text {n + 1}": text for n, text in enumerate(listed)}
+        given = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else texts
+        named = given if isinstance(given, Mapping) else {f"text {n + 1}": text for n, text in enumerate(given)}
         if not all(isinstance(text, str) for text in named.values()):
             raise InputError("each text must be a string; read files with symcore.read_documents")
         corpus, lengths = tokenise.parse_each(list(named.values()), signs=signs)
@@ -169,20 +160,15 @@ def _fit_notes(texts: Sequence[TextSegments], refits: int) -> Iterator[str]:
         for text in texts:
             if (fit := text.fits[model]).reason:
                 unsound[f"{title} ({fit.status}): {fit.reason}"].append(text.name)
-        yield from (f"{why}, in {_listed(names)}." if len(texts) > 1 else f"{why}." for why, names in unsound.items())
+        yield from (f"{why}, in {listed(names)}." if len(texts) > 1 else f"{why}." for why, names in unsound.items())
     if any(text.zipf_mandelbrot.expected is not None for text in texts):
         yield RANK_P_VALUE
     lengths = [fit for text in texts for fit in (text.hyper_pascal, text.hyper_poisson)]
     if any(fit.df is not None and fit.p_value is None for fit in lengths):
-        yield "A fit with no degree of freedom left has no P value."
+        yield "A fit with no degree of freedom left has no p-value."
     if any(text.segments_z is None or text.types_z is None for text in texts):
         yield "There is no z where the twins do not vary."
     if not refits:
         yield "No twin was fitted, so the fits have no baseline."
     elif any(baseline.twins < refits for text in texts for baseline in text.shuffled.values()):
         yield "A baseline leaves out the twins whose fit lacks that figure, and is undefined if most do."
-
-
-def _listed(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")

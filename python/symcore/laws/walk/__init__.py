@@ -1,6 +1,6 @@
 """Long-range correlation: how far a walk driven by a text strays, beside the walks of its shuffles."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from symcore import _core, checks
 from symcore.corpus import Corpus
 from symcore.errors import InputError
-from symcore.laws import walk_example
-from symcore.laws.walk_coding import Coding, Steps, steps_of
+from symcore.laws.walk.coding import Coding, Steps, steps_of
+from symcore.laws.walk.signs import Signs
 from symcore.result import PYTHON_ONLY, Result
 
 SHORTEST_LAG = 16
@@ -21,7 +21,7 @@ FEWEST_LAGS = 3
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class WalkResult(Result):
+class Walk(Result):
     """How the fluctuations of a walk grow with the lag. Independent steps give exponents of 0.5.
 
     Attributes:
@@ -64,8 +64,9 @@ class _Exponent:
 
 
 def walk(
-    data: str | Corpus | ArrayLike | None = None,
+    data: str | Mapping[str, str] | Corpus | ArrayLike,
     *,
+    signs: Signs = "auto",
     coding: Coding = "auto",
     up: Iterable[Hashable] | None = None,
     lags: Iterable[int] | None = None,
@@ -75,11 +76,13 @@ def walk(
     name: str | None = None,
     rng: checks.Rng = 0,
     threads: int | None = None,
-) -> WalkResult:
+) -> Walk:
     """Measure long-range correlation by the fluctuation F(l) of a walk and by detrended fluctuation analysis (DFA).
 
     Args:
-        data: A text, a corpus (its texts are joined) or a series of numbers; by default a generated example.
+        data: A text, texts by name, a corpus, or a series of numbers. Several texts are joined in order.
+        signs: What to walk over in a string: its "characters", or signs as in `symcore.parse`. "auto" takes tokens
+            from a list of signs or numbers, and otherwise characters.
         coding: How signs become steps. "five-bit" folds a text to a-z, space, full stop and comma; "rank" writes each
             sign's frequency rank in binary; "random" draws the codes; "numbers" reads each sign as the size of its
             step. "auto" is "five-bit" for Latin-script prose, "numbers" for decimals, and otherwise "rank".
@@ -97,13 +100,12 @@ def walk(
         >>> result.fluctuations["dfa"].round(6)[-1]
         0.5
     """
+    checks.choice("signs", signs, Signs)
     checks.choice("coding", coding, Coding)
     degree = checks.whole("degree", degree, 1, _core.walk.MAX_DEGREE)
     permutations = checks.whole("permutations", permutations, 1, _core.walk.MAX_TWINS)
     seed, threads = checks.seed(rng), checks.threads(threads)
-    if data is None:
-        data, name = walk_example.example(), walk_example.NAME
-    steps = steps_of(data, coding, up, seed, name)
+    steps = steps_of(data, signs=signs, coding=coding, up=up, seed=seed, name=name)
     length = len(steps.items)
     block = checks.whole(f"{steps.name}: block", block, 1, max(length // 2, 1))
     sign_lags = _default_lags(length) if lags is None else _checked_lags(lags, steps)
@@ -126,7 +128,7 @@ def walk(
         reasons = [f"The exponents are undefined: three lags need at least {needed:,} {steps.unit}, not {length:,}."]
     if not fits_window.all():
         reasons.append(f"DFA of degree {degree} leaves out lags under {degree + 2} steps.")
-    return WalkResult(
+    return Walk(
         name=steps.name,
         signs=length,
         bits=steps.bits,
@@ -146,7 +148,7 @@ def walk(
         ),
         codes=steps.codes,
         conventions={
-            "unit": steps.unit,
+            "signs": steps.unit,
             "coding": steps.coding,
             "lags": sign_lags.tolist() or None,
             "degree": degree,

@@ -8,13 +8,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from symcore import _core, checks, tokenise
+from symcore import _core, checks
 from symcore.corpus import Corpus
 from symcore.errors import InputError
-from symcore.laws import invented
 from symcore.laws.distributions import RANK_P_VALUE, ZipfMandelbrot, zipf_mandelbrot
 from symcore.laws.fitting import checked_counts, checked_min_expected, fit_notes
-from symcore.laws.parts import SMALLEST_DEFAULT_PART, at_least, checked_parts, compare_parts, growth
+from symcore.laws.frequency.parts import SMALLEST_DEFAULT_PART, at_least, checked_parts, compare_parts, growth
 from symcore.laws.rgf import Rgf, rgf, solve
 from symcore.result import PYTHON_ONLY, Result
 
@@ -75,8 +74,7 @@ def frequency(
     """Describe a text's word frequencies, and compare them with what chance predicts.
 
     Args:
-        data: A corpus, whose texts are read end to end; or each type's count, as a list or by type. With neither
-            this nor `figures`, a built-in example.
+        data: A corpus, whose texts are read end to end; or each type's count, as a list or by type.
         figures: In place of data, the numbers of tokens and types and the largest count.
         parts: Into how many consecutive parts to cut the text; one number or several. By default 2, 5, 10, … 1,000,
             as far as a part keeps 50 tokens.
@@ -87,13 +85,13 @@ def frequency(
     """
     permutations, min_expected = checks.permutations(permutations), checked_min_expected(min_expected)
     seed, threads = checks.seed(rng), checks.threads(threads)
-    if figures is None and data is None:
-        data = tokenise.parse(invented.story(), signs="words", texts="file", name="built-in example (made-up words)")
+    if (data is None) == (figures is None):
+        raise InputError("give either a text or its counts, or else the three figures")
     if parts is not None and not isinstance(data, Corpus):
         raise InputError("parts needs a text: counts and figures have no order")
     if figures is not None:
-        if data is not None or np.shape(figures) != (3,):
-            raise InputError("figures takes the place of a text, and is three numbers: tokens, types and largest count")
+        if np.shape(figures) != (3,):
+            raise InputError("figures is three numbers: tokens, types and largest count")
         return _of_figures(rgf(*figures))
     if isinstance(data, Corpus):
         return _of_corpus(data, checked_parts(parts, data), permutations, min_expected, seed, threads)

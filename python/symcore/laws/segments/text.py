@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from symcore import _core, progress
 from symcore.laws.distributions import (
@@ -18,7 +18,7 @@ from symcore.laws.distributions import (
     hyper_poisson,
     zipf_mandelbrot,
 )
-from symcore.laws.fitting import Fit, checked_counts
+from symcore.laws.fitting import Fit
 from symcore.laws.type_token import TypeToken, type_token
 from symcore.result import PYTHON_ONLY
 
@@ -52,13 +52,6 @@ class Cut:
             "ttr_free": type_token(self.curve, model="free"),
             "herdan": type_token(self.curve, model="herdan"),
         }
-
-
-def cut(values: ArrayLike) -> list[tuple[int, ...]]:
-    """Whole numbers as segments: a new one starts wherever a value is below the one before."""
-    numbers = checked_counts(values, "values")
-    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) < 0) + 1)
-    return [tuple(run.tolist()) for run in runs if run.size]
 
 
 def _ranks(values: NDArray[np.int64]) -> NDArray[np.uint16]:

@@ -1,9 +1,7 @@
-"""A generated text with long-range correlation, for `symcore walk` without a file."""
+"""A generated text with long-range correlation."""
 
 import numpy as np
 from numpy.typing import NDArray
-
-NAME = "generated example (random syllables whose mix drifts)"
 
 
 def fractional_noise(size: int, alpha: float, rng: np.random.Generator) -> NDArray[np.float64]:
@@ -15,6 +13,7 @@ def fractional_noise(size: int, alpha: float, rng: np.random.Generator) -> NDArr
 
 
 def example() -> str:
+    """Random syllables from two sets, whose mix drifts."""
     rng = np.random.default_rng(0)
     size = 2**15
     syllables = np.array([["ba", "ki", "de", "ma", "si"], ["lo", "nu", "po", "ti", "vo"]])

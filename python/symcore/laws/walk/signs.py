@@ -1,0 +1,93 @@
+"""What a walk takes as the signs of a string."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symcore import tokenise
+from symcore.corpus import Corpus
+from symcore.errors import InputError
+
+Signs: TypeAlias = Literal["auto", "characters", "tokens", "words", "letters"]
+
+FOLDED = "folded characters"
+
+# Room for the digits in prose, and for letters such as ð, ł and ı, which folding drops.
+_MOST_LOST_IN_PROSE = 0.1
+_CHARACTERS_PER_STOP = 2000
+_STOP = re.compile(r"[.,!?][\s\"'”’»«]|[。，、،۔।።]")
+# A comma or semicolon between numbers that cannot be a decimal mark.
+_LIST_OF_NUMBERS = re.compile(r"\d(;|,[ -]|,\d{1,20}[,.]\d|\.\d{1,20},)")
+
+
+@dataclass(frozen=True)
+class Walked:
+    """The signs to walk over, what they are called, and what a reader must know about them."""
+
+    corpus: Corpus
+    unit: str = "signs"
+    notes: list[str] = field(default_factory=list)
+
+
+def signs_of_text(text: str, signs: Signs, *, must_fold: bool, name: str) -> Walked:
+    """Characters are folded to a-z wherever that keeps nearly all of them."""
+    if signs not in {"auto", "characters"}:
+        return Walked(tokenise.parse(text, signs=signs, name=name), signs)
+    lost, digits = _shares_beyond_folding(text)
+    if must_fold:
+        if lost > 0.5:
+            raise InputError(
+                f"{name}: folding to a-z would drop {lost:.0%} of its letters, digits and symbols; leave out --coding"
+            )
+    elif signs == "auto" and digits > 0.9 and _LIST_OF_NUMBERS.search(text):
+        raise InputError(f"{name}: holds lists of numbers; give their --separator, or pick a table's --column")
+    elif signs == "auto" and ((digits > _MOST_LOST_IN_PROSE and _mostly_numbered(text)) or _lists_signs(text)):
+        return Walked(tokenise.parse(text, name=name), "tokens")
+    elif lost > _MOST_LOST_IN_PROSE:
+        return Walked(_characters(" ".join(unicodedata.normalize("NFC", text.lower()).split()), name), "characters")
+    notes = [f"Folding to a-z dropped {lost:.1%} of the letters, digits and symbols."] if lost >= 0.01 else []
+    return Walked(_characters(tokenise.fold(text), name), FOLDED, notes)
+
+
+def _lists_signs(text: str) -> bool:
+    """Whether the text is lines of recurring tokens with next to no punctuation: names of signs, not to be spelt."""
+    few = len(text) // _CHARACTERS_PER_STOP
+    if next(islice(_STOP.finditer(text), few, None), None) or "\n" not in text.strip():
+        return False
+    tokens = text.split()
+    return len(tokens) >= 3 * len(set(tokens))
+
+
+def _shares_beyond_folding(text: str) -> tuple[float, float]:
+    """Of the characters that are no space, mark or punctuation: the share that folding drops, and that of digits."""
+    counts = np.bincount(_code_points(text))
+    total = lost = digits = 0
+    for point in np.flatnonzero(counts).tolist():
+        category, count = unicodedata.category(chr(point)), int(counts[point])
+        if category[0] in "LNS" or category in {"Co", "Cn"}:
+            total += count
+            lost += count * (not tokenise.fold(chr(point)))
+            digits += count * (category == "Nd")
+    return (lost / total, digits / total) if total else (1.0, 0.0)
+
+
+def _mostly_numbered(text: str) -> bool:
+    """Whether most tokens are short and hold a digit, as catalogue numbers do."""
+    tokens = Counter(text.split())
+    numbered = sum(count for token, count in tokens.items() if len(token) <= 30 and re.search(r"\d", token))
+    return 2 * numbered > tokens.total() > 1
+
+
+def _code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "replace"), "<u4")
+
+
+def _characters(text: str, name: str) -> Corpus:
+    corpus = Corpus.from_numbers(_code_points(text), [len(text)], name=name)
+    return replace(corpus, labels=[chr(point) for point in np.array(corpus.labels).tolist()])
