@@ -30,8 +30,8 @@ def test_values_of_other_packages(estimator, nats):
 
 
 def test_nsb_is_near_the_value_in_the_readme_of_ndd():
-    assert entropy(NDD_COUNTS, estimator="nsb", possible=100, base=math.e) == pytest.approx(2.8061, abs=5e-4)
-    assert nsb_deviation(NDD_COUNTS, possible=100, base=math.e) == pytest.approx(0.1195, abs=5e-4)
+    assert entropy(NDD_COUNTS, estimator="nsb", possible=100, base=math.e) == pytest.approx(2.8061, abs=5e-5)
+    assert nsb_deviation(NDD_COUNTS, possible=100, base=math.e) == pytest.approx(0.1195, abs=5e-5)
 
 
 def integrated_nsb(spectrum, possible, knots):

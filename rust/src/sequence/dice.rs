@@ -96,6 +96,7 @@ struct Counter {
 type Sums = (u128, usize, usize);
 
 impl Counter {
+    #[inline(always)]
     fn sums(&mut self, keys: &[u64], possible: u64) -> Sums {
         let c_log_c = CLogC::default();
         let add = |(sum, types, once): Sums, count| {

@@ -1,10 +1,11 @@
 //! The pair types of an arrangement with their counts, for statistics that must know which pair is which.
 
-use std::ops::Range;
-
 use super::tally::Tally;
 use crate::corpus::Corpus;
 use crate::engine::Sign;
+use crate::simd::vectorised;
+
+const BLOCK: usize = 1024;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cell {
@@ -28,8 +29,8 @@ pub fn key(first: u32, second: u32) -> u64 {
 /// One thread's tables for the pairs of signs that stand `lag` places apart in a text.
 pub struct PairTable {
     lag: usize,
-    /// The places that start a pair.
-    starts: Vec<Range<usize>>,
+    /// The places whose pair would span two texts. Counting these too, and taking them out, keeps the loops plain.
+    ends: Vec<u32>,
     /// Ranks from this one on count as one sign.
     last: u32,
     /// All pairs row by row, or empty if there are too many types for that.
@@ -42,12 +43,12 @@ pub struct PairTable {
 impl PairTable {
     /// Tells apart the `types` commonest signs, the last of which stands for all rarer ones too.
     pub fn new(corpus: &Corpus, lag: usize, types: usize) -> Self {
-        let starts: Vec<_> =
-            corpus.spans().filter(|span| span.len() > lag).map(|span| span.start..span.end - lag).collect();
-        let (pairs, square) = (starts.iter().map(Range::len).sum::<usize>(), types.saturating_mul(types));
+        let pairs: usize = corpus.spans().map(|span| span.len().saturating_sub(lag)).sum();
+        let square = types.saturating_mul(types);
+        let ends = corpus.spans().flat_map(|span| span.end - span.len().min(lag)..span.end.min(corpus.len() - lag));
         Self {
             lag,
-            starts,
+            ends: ends.map(|place| place as u32).collect(),
             last: types as u32 - 1,
             dense: vec![0; if square <= 2 * pairs { square } else { 0 }],
             keys: Vec::new(),
@@ -72,14 +73,9 @@ impl PairTable {
                 found += usize::from(count >= least);
             }
         } else {
-            let (last, side, dense, cells) =
-                (self.last, self.last as usize + 1, &mut self.dense[..], &mut self.cells[..]);
-            for starts in &self.starts {
-                for (first, second) in signs[starts.clone()].iter().zip(&signs[starts.start + self.lag..]) {
-                    dense[first.get().min(last) as usize * side + second.get().min(last) as usize] += 1;
-                }
-            }
-            for (first, row) in (0..).zip(dense.chunks_mut(side)) {
+            self.fill_dense(signs);
+            let cells = &mut self.cells[..];
+            for (first, row) in (0..).zip(self.dense.chunks_mut(self.last as usize + 1)) {
                 for (second, count) in (0..).zip(row.iter_mut().map(std::mem::take)) {
                     cells[found] = Cell { first, second, count };
                     found += usize::from(count >= least);
@@ -100,12 +96,35 @@ impl PairTable {
         }
     }
 
+    fn fill_dense<S: Sign>(&mut self, signs: &[S]) {
+        let (last, dense, seconds) = (self.last, &mut self.dense[..], &signs[self.lag..]);
+        let cell = move |first: S, second: S| first.get().min(last) * (last + 1) + second.get().min(last);
+        let mut cells = [0; BLOCK];
+        for (firsts, seconds) in signs.chunks(BLOCK).zip(seconds.chunks(BLOCK)) {
+            let pairs = cells.iter_mut().zip(firsts).zip(seconds);
+            vectorised(
+                #[inline(always)]
+                move || pairs.for_each(|((index, &first), &second)| *index = cell(first, second)),
+            );
+            let (eights, rest) = cells[..seconds.len()].as_chunks::<8>();
+            eights.iter().for_each(|eight| eight.iter().for_each(|&index| dense[index as usize] += 1));
+            rest.iter().for_each(|&index| dense[index as usize] += 1);
+        }
+        self.ends.iter().for_each(|&end| dense[cell(signs[end as usize], seconds[end as usize]) as usize] -= 1);
+    }
+
     fn list_keys<S: Sign>(&mut self, signs: &[S]) {
-        let last = self.last;
-        self.keys.clear();
-        for starts in &self.starts {
-            let pairs = signs[starts.clone()].iter().zip(&signs[starts.start + self.lag..]);
-            self.keys.extend(pairs.map(|(first, second)| key(first.get().min(last), second.get().min(last))));
+        let (last, seconds) = (self.last, &signs[self.lag..]);
+        self.keys.resize(seconds.len(), 0);
+        let pairs = self.keys.iter_mut().zip(signs).zip(seconds);
+        vectorised(
+            #[inline(always)]
+            move || {
+                pairs.for_each(|((slot, first), second)| *slot = key(first.get().min(last), second.get().min(last)))
+            },
+        );
+        for &end in self.ends.iter().rev() {
+            self.keys.swap_remove(end as usize);
         }
     }
 }

@@ -3,6 +3,8 @@
 //! A row's unseen pairs are a multiple of one distribution that all rows share, so their part of the entropy has a
 //! closed form and only the pairs that occur are visited.
 
+use std::f64::consts::LOG2_E;
+
 use crate::sequence::pair_table::Cell;
 
 const FALLBACK: [f64; 3] = [0.5, 1.0, 1.5];
@@ -19,9 +21,11 @@ pub struct Discounts {
 
 impl Discounts {
     pub fn of(cells: &[Cell]) -> Self {
-        let seen =
-            [1, 2, 3, 4].map(|count| cells.iter().map(|cell| u32::from(cell.count == count)).sum::<u32>().into());
-        let seen: [f64; 4] = seen;
+        let mut seen = [0u32; 4];
+        for cell in cells {
+            (1..).zip(&mut seen).for_each(|(count, types)| *types += u32::from(cell.count == count));
+        }
+        let seen = seen.map(f64::from);
         let y = seen[0] / (seen[0] + 2.0 * seen[1]);
         let amounts = [1, 2, 3].map(|k| k as f64 - (k + 1) as f64 * y * seen[k] / seen[k - 1]);
         let sound = amounts.iter().zip(1..).all(|(&amount, k)| amount > 0.0 && amount < f64::from(k));
@@ -44,6 +48,15 @@ struct Row {
     freed: f64,
     log_freed: f64,
     weight: f64,
+}
+
+impl Row {
+    fn new(sign: &Counts, discounts: Discounts, all_pairs: u32) -> Self {
+        let per_pair = 1.0 / f64::from(sign.pairs);
+        let taken: f64 = sign.followers.iter().zip(discounts.amounts).map(|(&n, each)| f64::from(n) * each).sum();
+        let freed = taken * per_pair;
+        Self { per_pair, freed, log_freed: libm::log2(freed), weight: f64::from(sign.pairs) / f64::from(all_pairs) }
+    }
 }
 
 /// One thread's tables.
@@ -81,14 +94,16 @@ impl KneserNey {
         }));
         let shared_entropy: f64 = self.shares.iter().map(|[share, log]| -share * log).sum();
         self.rows.clear();
+        // Signs come commonest first, so most rare ones have the same counts as the one before.
+        let mut latest = (Counts::default(), Row::default());
         self.rows.extend(counts.iter().map(|sign| {
             if sign.pairs == 0 {
                 return Row::default();
             }
-            let per_pair = 1.0 / f64::from(sign.pairs);
-            let taken: f64 = sign.followers.iter().zip(discounts.amounts).map(|(&n, each)| f64::from(n) * each).sum();
-            let (freed, weight) = (taken * per_pair, f64::from(sign.pairs) / f64::from(pairs));
-            Row { per_pair, freed, log_freed: libm::log2(freed), weight }
+            if (sign.pairs, sign.followers) != (latest.0.pairs, latest.0.followers) {
+                latest = (*sign, Row::new(sign, discounts, pairs));
+            }
+            latest.1
         }));
 
         let all_unseen: f64 =
@@ -97,7 +112,7 @@ impl KneserNey {
             let (row, [share, log_share]) = (self.rows[cell.first as usize], self.shares[cell.second as usize]);
             let unseen = row.freed * share;
             let seen = (f64::from(cell.count) - discounts.amounts[kind(cell)]) * row.per_pair + unseen;
-            (row.weight * (unseen * (row.log_freed + log_share) - seen * libm::log2(seen)) * ONE) as i64
+            (row.weight * (unseen * (row.log_freed + log_share) - seen * libm::log(seen) * LOG2_E) * ONE) as i64
         });
         ((all_unseen + corrections.sum::<i64>() as f64 / ONE).max(0.0), discounts)
     }
