@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from . import Corpus
 
 LEAST_PAIR_COUNT: int
+MAX_ROLLS: int
 
 def entropy(counts: NDArray[np.uint64], estimator: str, possible: float) -> float: ...
 def nsb_deviation(counts: NDArray[np.uint64], possible: float) -> float: ...

@@ -14,7 +14,7 @@ from symcore.result import PYTHON_ONLY, Result
 READINGS = ("sum", "one-die", "ordered", "unordered", "product", "die-and-face")
 TEXTS, SIGNS = 75, 638
 SWEEP_SIZES = (6, 10, 20, 40, 80, 160, 320, SIGNS, 1250, 2500, 5000, 10_000)
-MAX_ROLLS = 1_000_000
+MAX_ROLLS = _core.sequence.MAX_ROLLS
 
 _SORTS = ("segmental", "syllabic", "logographic", "unsorted")
 # Sproat, Computational Linguistics 36(3), 2010.

@@ -11,6 +11,7 @@ from symcore.errors import InputError
 from symcore.sequence.choices import Null
 
 _SIGNS_PER_BATCH = 1 << 20
+_MOST_SIGNS_PER_BATCH = 1 << 26
 
 
 def shuffles(
@@ -57,6 +58,7 @@ def shuffled_signs(
         raise InputError("shuffles takes a Corpus with at least one sign: use symcore.read or Corpus.from_texts")
     checks.choice("null", null, Null)
     permutations, seed, threads = checks.permutations(permutations), checks.seed(rng), checks.threads(threads)
-    batch = max(_SIGNS_PER_BATCH // corpus.tokens, min(threads, 4))
+    # Each thread gets a twin of a long corpus, as far as memory allows.
+    batch = max(_SIGNS_PER_BATCH // corpus.tokens, min(threads, _MOST_SIGNS_PER_BATCH // corpus.tokens), 1)
     ranges = ((seed, start, min(start + batch, permutations)) for start in range(0, permutations, batch))
     return (signs for draws in ranges for signs in _core.sequence.twin_signs(corpus.core, null, draws, threads))

@@ -60,12 +60,14 @@ pub mod sequence {
     use crate::sequence::blocks::{self, LONGEST};
     use crate::sequence::conditional::{self, Conditional};
     use crate::sequence::curve::{self, Curve};
-    use crate::sequence::dice::Reading;
+    use crate::sequence::dice::{self, Reading};
     use crate::sequence::estimators::{Estimate, Estimator, Nsb};
     use crate::sequence::{pairs, shuffles};
 
     #[pymodule_export]
     const LEAST_PAIR_COUNT: u32 = pairs::LEAST_COUNT;
+    #[pymodule_export]
+    const MAX_ROLLS: usize = dice::MOST_ROLLS;
 
     #[pyfunction]
     fn entropy(counts: PyReadonlyArray1<'_, u64>, estimator: &str, possible: f64) -> PyResult<f64> {

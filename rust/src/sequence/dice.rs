@@ -14,6 +14,7 @@ use crate::work::Work;
 const SHORTEST: usize = 3;
 const LONGEST: usize = 14;
 const MOST_SIGNS: usize = 1_000_000;
+pub const MOST_ROLLS: usize = 1_000_000;
 /// The ways in which three, four and seven dice fall.
 const THREE: u32 = 6u32.pow(3);
 const FOUR: u32 = 6u32.pow(4);
@@ -143,6 +144,7 @@ impl Reading {
         record: impl Fn(PairFigures, usize) -> T + Sync,
     ) -> Result<Vec<T>> {
         ensure!((SHORTEST..=MOST_SIGNS).contains(&signs), "a roll has {SHORTEST} to {MOST_SIGNS} signs");
+        ensure!(draws.numbers.len() <= MOST_ROLLS, "one call makes at most {MOST_ROLLS} rolls");
         let (texts, possible) = (text_count(signs), u64::from(self.possible()));
         let new_state = || (vec![0; texts], vec![0u64; signs], vec![0u64; signs - texts], Counter::default());
         work.map(draws.numbers.len(), new_state, |(lengths, rolled, keys, counter), index| {
