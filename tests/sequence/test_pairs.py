@@ -78,6 +78,13 @@ def test_signs_stay_text(cli, tmp_path):
     assert "[red],'=1,9," in cli("pairs", path, "--permutations", 99, "--format", "csv").out
 
 
+def test_long_signs_that_the_font_lacks_stay_inside_the_plot(tmp_path):
+    corpus = Corpus.from_texts([["𐀀" * 30, "𐀁" * 30, "a"]] * 9)
+    figure = symcore.pairs(corpus, permutations=20).plot(tmp_path / "pairs.png")
+    figure.draw_without_rendering()  # Saving measured the text at another resolution.
+    assert min(tick.get_window_extent().x0 for tick in figure.axes[0].get_yticklabels()) >= 0
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

@@ -48,10 +48,13 @@ def table(result: PairsResult) -> pl.DataFrame:
 
 
 def draw(result: PairsResult, figure: "Figure") -> None:
-    rows = sum(min(len(side), _MOST_DRAWN) for side in (result.above, result.below))
-    figure.set_size_inches(6.5, 1.6 + 0.17 * max(rows, 4))
-    draw_pairs(result, figure.subplots())
-    if rows:
+    axes = figure.subplots()
+    draw_pairs(result, axes)
+    names = [tick.get_text() for tick in axes.get_yticklabels()]
+    # The font lacks most later scripts, and a missing character is spelled out as its code point.
+    widest = max((sum(1 if char < "\u0900" else 7 for char in name) for name in names), default=0)
+    figure.set_size_inches(max(6.5, 4 + 0.07 * widest), 1.6 + 0.17 * max(len(names), 4))
+    if names:
         figure.legend(loc="outside lower center", ncols=3)
 
 
@@ -70,8 +73,10 @@ def draw_pairs(result: PairsResult, axes: "Axes", most: int = _MOST_DRAWN) -> No
     if result.critical_z:
         for z, name in ((result.critical_z, "critical z"), (-result.critical_z, "")):
             axes.axvline(z, color=palette.MODEL, linestyle="--", linewidth=1, label=name)
-    # The left-to-right mark keeps the first sign on the left in Hebrew or Arabic.
-    names = [f"{label(first, 14)} \u200e→ {label(second, 14)}" for first, second in listed["first", "second"].rows()]
+    # Left-to-right marks keep the first sign on the left in Hebrew or Arabic.
+    names = [
+        f"\u200e{label(first, 14)} \u200e→ {label(second, 14)}" for first, second in listed["first", "second"].rows()
+    ]
     axes.set_yticks(listed["row"], names, fontsize=8)
     axes.tick_params("y", length=0)
     axes.set(xlabel="z", ylim=(max(len(listed), 1) - 0.4, -0.6), title="Pairs furthest from the twins")
