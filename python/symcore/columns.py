@@ -12,6 +12,7 @@ from symcore.tokenise import refusing_surrogates
 
 _MOST_LISTED = 30
 _DEEPEST = 8
+_DECIMALS_OR_THOUSANDS = "could have decimals or thousands; write the column with decimal points and no grouping"
 _NO_BREAK_SPACES = "[\u00a0\u2007\u202f]"
 _OUTER_SPACES = "^[\\s\u200b\ufeff]+|[\\s\u200b\ufeff]+$"
 
@@ -134,8 +135,16 @@ def numbers(column: pl.Series) -> pl.Series:
     values = (as_text(column) if is_text else column).cast(pl.Float64, strict=False)
     if is_text and values.has_nulls():
         values = _written_numbers(as_text(column))
+    elif is_text:
+        _check_points(as_text(column))
     _refuse(column, ~values.is_finite().fill_null(False), "is not a number")
     return values
+
+
+def _check_points(text: pl.Series) -> None:
+    """In 999, 1.000, 1.001 the points group thousands: no program writes decimals so."""
+    if text.str.contains(r"^[+-]?[1-9]\d{0,2}(\.\d{3})?$|^0$").all() and text.str.contains(r"^[+-]?\d{3}$").any():
+        _refuse(text, text.str.contains(r"\.\d\d0$"), _DECIMALS_OR_THOUSANDS)
 
 
 def _written_numbers(text: pl.Series) -> pl.Series:
@@ -145,7 +154,7 @@ def _written_numbers(text: pl.Series) -> pl.Series:
     has_points = (by_point.is_not_null() & by_comma.is_null()).any()
     has_commas = (by_comma.is_not_null() & by_point.is_null()).any()
     if has_points == has_commas:
-        _refuse(text, by_point != by_comma, "could have decimals or thousands; write the column with decimal points")
+        _refuse(text, by_point != by_comma, _DECIMALS_OR_THOUSANDS)
     return by_comma.fill_null(by_point) if has_commas else by_point.fill_null(by_comma)
 
 

@@ -158,3 +158,9 @@ def test_a_table_is_read_with_its_options_and_noted(tmp_path, capsys):
     frame = TableReading(header=False, delimiter=";", quotes=False).table(tmp_path / "t.csv")
     assert frame.rows() == [("a,b", '"'), ("c,d", "e")]
     assert capsys.readouterr().err == "Read t (CSV, UTF-8): 2 rows, 2 columns.\n"
+
+
+def test_a_gap_in_lower_case_breaks_every_fasta_file_of_a_folder(file, tmp_path):
+    file("a.fa", ">a\nACrGT\n")
+    file("b.fa", ">b\nTTRA\n")
+    assert list(map("".join, symcore.read(tmp_path, gap="r"))) == ["AC", "GT", "TT", "A"]

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import zipfile
 
 import pandas as pd
 import polars as pl
@@ -11,7 +12,10 @@ from hypothesis import strategies as st
 
 import symcore
 from symcore import InputError
-from symcore.columns import as_frame, numbers
+from symcore.columns import as_frame, as_text, numbers
+from symcore.readers.delimited import _rectangle
+from symcore.readers.json_lines import uniform_lines
+from symcore.readers.options import Options
 
 AWKWARD = ["007", "07", "7", "1.10", "1.1", "NA", "null", "NULL", "TRUE", "#", '"', '"a', ",", ";", "=1", "\ue000", "𐘀"]
 corpora = st.lists(st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=5), min_size=1, max_size=6)
@@ -278,3 +282,99 @@ def test_a_bad_or_ambiguous_number_names_its_place(cell):
 def test_pandas_frames_need_no_pyarrow():
     frame = pd.DataFrame({"id": ["x", "y"], "n": pd.array([1, None], "Int64"), "mixed": [7.0, "a"]}).set_index("id")
     assert as_frame(frame).to_dict(as_series=False) == {"id": ["x", "y"], "n": [1, None], "mixed": ["7", "a"]}
+
+
+BY_ROW = {"column": "s", "text_column": "id", "sort_by": "at"}
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("id,at,s\n1,1,a\n1,2,b\n1,1,c\n1,2,d\n", BY_ROW, "data rows 1 and 3 are in one text"),
+        ("id,at,s\n1,1.1,a\n1,1.9,b\n1,1.10,c\n", BY_ROW, "1.10 could come before or after 1.9"),
+        ("id;at;s\n1;999;a\n1;1.000;b\n", BY_ROW, "'1.000' could have decimals or thousands"),
+        ("id,at,s\n1,23:59:58,a\n1,00:00:01,b\n", BY_ROW, "'at' seems to pass midnight at data row 2"),
+        ("id,at,s\n1,14:30,a\n1,14:31,b\n", BY_ROW | {"max_pause": 5}, "hours or minutes"),
+        ("id,at,d,s\n1,1,0.5,a\n1,2,0.5,b\n", BY_ROW | {"max_pause": 5, "end_column": "d"}, "not durations"),
+        ("a,b,c\nx,y,NA\nx,NA,NA\nx,y,z\n", {"across": "a:"}, "--drop NA"),
+        ("M1,a,b\nM2,c,d\n", {"across": "2:"}, "--no-header"),
+        ('id,s\n1,"a, b, c"\n2,"b, a"\n', {"column": "s"}, '--separator ","'),
+        ("id,s\n1,a - b - c\n2,b - a\n", {"column": "s"}, '--separator "-"'),
+    ],
+)
+def test_tables_that_would_be_misread_are_refused(refusal, content, options, cause):
+    assert cause in refusal("a.csv", content, **options)
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("id,at,s\n1,1,a\n2,1,c\n1,1,b\n", BY_ROW),
+        ("id,at,s\n1,23:59:59,b\n1,23:59:58,a\n2,00:00:01,c\n", BY_ROW),
+        ("id,at,s\n1,0:02.5,b\n1,0:01.5,a\n1,1:00.0,c\n", BY_ROW | {"max_pause": 5}),
+        ("id,at,s\n1,1,a\n1,2,b\n2,1,c\nTotal,4,\n", BY_ROW),
+        ("x,y,z\na,b,NA\nc,NA,NA\n", {"across": "x:", "drop": "NA"}),
+    ],
+)
+def test_their_unambiguous_kin_are_read(texts, content, options):
+    assert texts("a.csv", content, **options) == [["a", "b"], ["c"]]
+
+
+def test_pauses_between_dated_starts_and_ends(texts):
+    spans = [("00.0", "09.9", "a"), ("10.2", "11.0", "b"), ("11.4", "12.0", "c")]
+    content = "at,to,s\n" + "".join(f"2024-05-31 23:59:{a},2024-05-31 23:59:{b},{sign}\n" for a, b, sign in spans)
+    assert texts("a.csv", content, column="s", sort_by="at", end_column="to", max_pause=0.3) == [["a", "b"], ["c"]]
+
+
+def test_a_table_saved_as_text_is_not_running_text(texts, refusal):
+    content = "id\ts\nM1\ta b\nM2\tc\n"
+    assert "--column" in refusal("a.txt", content)
+    assert texts("a.txt", content, column="s") == [["a", "b"], ["c"]]
+    assert texts("a.txt", content, input_format="text")[0] == ["id", "s"]
+    assert texts("a.txt", "a, b, c, d", separator=" ") == [["a,", "b,", "c,", "d"]]
+
+
+def test_whole_numbers_that_pandas_wrote_with_decimals_are_the_same_signs(texts):
+    written = pd.DataFrame([[7, 8], [8, None]], columns=["a", "b"]).to_csv()
+    assert "8.0" in written
+    assert texts("a.csv", written, across="a:") == [["7", "8"], ["8"]]
+
+
+@pytest.mark.parametrize(("last", "rows"), [("Total,4,6", 2), ("Summe:,4,", 2), ("total,5,7", 3), ("c,4,6", 3)])
+def test_a_row_of_totals_is_known_by_its_name_and_its_sums(file, last, rows):
+    assert symcore.read_table(file("a.csv", f"name,lo,hi\na,1,2\nb,3,4\n{last}\n")).height == rows
+
+
+def test_other_workbooks_are_refused_with_the_way_out(refusal):
+    assert "save it as .xlsx" in refusal("a.xls", b"\xd0\xcf\x11\xe0" + bytes(600))
+    for name, member in ("a.ods", "content.xml"), ("a.xlsb", "xl/workbook.bin"):
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            archive.writestr(member, "")
+        assert "save it as .xlsx" in refusal(name, buffer.getvalue())
+
+
+cells = st.text('ab ,"\n\té\ufeff#', max_size=3)
+
+
+@settings(max_examples=50)
+@given(rows=st.lists(st.lists(cells, min_size=3, max_size=3), min_size=1, max_size=4), end=st.sampled_from(["", "\n"]))
+def test_polars_reads_a_rectangle_as_the_csv_module_does(rows, end):
+    rows = [["x^", "y", "z"], *rows]
+    grid = _rectangle(delimited(rows, ",").replace("\r\n", "\n")[:-1] + end, ",", quotes=True)
+    for column, written in zip(grid.columns, zip(*rows, strict=True), strict=True):
+        assert column.to_list() == as_text(pl.Series(written)).to_list()
+
+
+json_signs = st.text(max_size=3) | st.integers(-(10**14), 10**14)
+
+
+@settings(max_examples=50)
+@given(lists=st.lists(st.lists(json_signs, max_size=3), min_size=2, max_size=4), name=json_signs, escaped=st.booleans())
+def test_polars_reads_uniform_lines_as_the_json_module_does(lists, name, escaped):
+    expected = [list(map(str, signs)) for signs in lists]
+    lines = "\n".join(json.dumps(signs, ensure_ascii=escaped) for signs in lists)
+    assert uniform_lines(lines, Options())["signs"].to_list() == expected
+    lines = "\n".join(json.dumps({"id": name, "at": 1.5, "s": signs}, ensure_ascii=escaped) for signs in lists)
+    frame = uniform_lines(lines, Options(column="s", text_column="id"))
+    assert frame.rows() == [(str(name), signs) for signs in expected]

@@ -10,7 +10,7 @@ from typing import Any
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.readers.editing import check_signs, described, edited, joined
-from symcore.readers.formats import TABLE_OPTIONS, Format, format_of, size_limit
+from symcore.readers.formats import FORMATS, TABLE_OPTIONS, Format, format_of, size_limit
 from symcore.readers.options import InputFormat, Options
 from symcore.readers.source import PathLike, Source, files_of, name_of, naming, paths_of
 from symcore.tokenise import Signs, Texts
@@ -77,16 +77,16 @@ def read(
     keywords.update(gap=_sign_list(gap), drop=_sign_list(drop))
     options = Options(**keywords)
     if any(hasattr(source, method) for method in ("lazy", "to_frame", "iloc")):
-        corpus, default_name = _read_frame(source, options), "corpus"
+        corpus, titles, default_name = _read_frame(source, options), set[str](), "corpus"
         where = name or "the frame"
     else:
         paths = paths_of(source)
-        corpus = _read_paths(paths, options)
+        corpus, titles = _read_paths(paths, options)
         default_name, where = name_of(paths), name_of(paths, os.fspath)
     if not corpus.tokens:
         advice = "" if signs == "tokens" else f" when read as {signs}; for numbers or symbols use --signs tokens"
         raise InputError(f"{where}: holds no signs{advice}")
-    corpus = edited(corpus, options)
+    corpus = edited(corpus, options, is_upper_case=titles == {FORMATS["fasta"].title})
     if not corpus.tokens:
         raise InputError(f"{where}: no signs are left after --drop and --gap")
     return replace(corpus, name=name or default_name)
@@ -106,8 +106,10 @@ def _read_frame(frame: Any, options: Options) -> Corpus:
     return described(corpus, "a frame", corpus.origin)
 
 
-def _read_paths(paths: list[Path], options: Options) -> Corpus:
+def _read_paths(paths: list[Path], options: Options) -> tuple[Corpus, set[str]]:
+    """The files as one corpus, and the titles of their formats."""
     corpora: list[Corpus] = []
+    titles = set()
     signs = 0
     for path in paths:
         first: tuple[Path, Format] | None = None
@@ -121,10 +123,11 @@ def _read_paths(paths: list[Path], options: Options) -> Corpus:
                         f"is {format.title}, but {first[0].name} in the same folder is {first[1].title}; "
                         "name the files to read, or give --input-format"
                     )
+                titles.add(format.title)
                 corpora.append(_read_file(source, format, options))
                 check_signs(signs := signs + corpora[-1].tokens)
     origins = "; ".join(dict.fromkeys(corpus.origin for corpus in corpora))
-    return described(joined(corpora), f"{len(corpora):,} files" if len(corpora) > 1 else "", origins)
+    return described(joined(corpora), f"{len(corpora):,} files" if len(corpora) > 1 else "", origins), titles
 
 
 def _read_file(source: Source, format: Format, options: Options) -> Corpus:

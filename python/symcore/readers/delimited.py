@@ -19,12 +19,14 @@ _DELIMITERS = "\t;,|"
 _ONE_COLUMN = "\0"
 _SAMPLE = 1 << 18
 _BATCH = 1 << 14
+# The pattern that checks a row grows with its width.
+_WIDEST_RECTANGLE = 100
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 
 def table(source: Source, options: Options) -> pl.DataFrame:
-    text = with_plain_row_ends(source.text)
+    text = with_plain_row_ends(source.take_text())
     delimiter = "\t" if options.delimiter in ("tab", "\\t") else options.delimiter
     if declared := re.match(r'"?sep=(.)"?\n', text):
         text, delimiter = text[declared.end() - 1 :], delimiter or declared[1]
@@ -43,9 +45,29 @@ def table(source: Source, options: Options) -> pl.DataFrame:
 
 def _split(text: str, delimiter: str) -> Grid:
     """The cells of a text in which quotes mean nothing."""
+    if grid := _rectangle(text, delimiter, quotes=False):
+        return grid
     check_cells(text.count(delimiter) + text.count("\n"))
     rows = pl.Series([text.removesuffix("\n")]).str.split("\n").explode().str.split(delimiter)
-    return Grid(rows.explode(), rows.list.len().to_numpy().astype(np.int64))
+    return Grid.of_rows(rows.explode(), rows.list.len().to_numpy().astype(np.int64))
+
+
+def _rectangle(text: str, delimiter: str, *, quotes: bool) -> Grid | None:
+    """The cells of a well-formed file whose rows are all as wide as the first. Polars reads those, and only those."""
+    width = text.count(delimiter, 0, max(text.find("\n"), 0)) + 1
+    if not (1 < width <= _WIDEST_RECTANGLE and delimiter.isascii() and delimiter != " "):
+        return None
+    mark = rf"\x{ord(delimiter):02x}"
+    cell = rf'(?:"(?:[^"]|"")*"|[^"{mark}\n]*)' if quotes else rf"[^{mark}\n]*"
+    row = f"{cell}(?:{mark}{cell}){{{width - 1}}}"
+    if not pl.Series([text]).str.contains(rf"\A(?:{row}\n)*(?:{row})?\z").item():
+        return None
+    check_cells(width * text.count("\n"))
+    # A row goes in front as the header, so that Polars takes no opening such as x^ for a mark of compression.
+    names = delimiter.join(chr(ord("α") + index) for index in range(width))
+    data = f"{names}\n".encode() + text.encode()
+    quote = '"' if quotes else None
+    return Grid.of_frame(pl.read_csv(data, separator=delimiter, quote_char=quote, infer_schema=False))
 
 
 def _delimiter_of(sample: str, options: Options) -> str:
@@ -87,7 +109,7 @@ def _grid_of(text: str, delimiter: str, quotes: bool | None) -> Grid:
     if not may_be_signs:
         return quoted
     plain = _split(text, delimiter)
-    if not plain.cells.str.contains(r'^ *"').any():
+    if not any(column.str.starts_with('"').any() for column in plain.columns):
         return plain
     if _misfits(plain) == _misfits(quoted):
         raise InputError('a " may be a sign here, or may enclose a cell; give --no-quotes or --quotes')
@@ -95,6 +117,8 @@ def _grid_of(text: str, delimiter: str, quotes: bool | None) -> Grid:
 
 
 def _unquoted(text: str, delimiter: str) -> Grid:
+    if grid := _rectangle(text, delimiter, quotes=True):
+        return grid
     lines = (line[0] for line in re.finditer(r".*\n|.+", text))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True)
     cells, widths = pl.Series(dtype=pl.String), list[int]()
@@ -108,11 +132,10 @@ def _unquoted(text: str, delimiter: str) -> Grid:
             f'line {reader.line_num:,}: a quoted cell is not closed, or the file is cut short; if " is a sign, '
             "give --no-quotes"
         ) from error
-    return Grid(cells, np.array(widths, np.int64))
+    return Grid.of_rows(cells, np.array(widths, np.int64))
 
 
 def _misfits(grid: Grid) -> int:
     """How many rows, blank lines aside, lack the usual number of cells."""
-    first_is_filled = (grid.cells.gather(np.cumsum(grid.widths) - grid.widths) != "").to_numpy()
-    widths = grid.widths[(grid.widths > 1) | first_is_filled]
+    widths = grid.widths[(grid.widths > 1) | grid.columns[0].is_not_null().to_numpy()]
     return len(widths) - int(np.bincount(widths).max(initial=0))

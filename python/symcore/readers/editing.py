@@ -1,12 +1,11 @@
 """Changes to a corpus as it is read: joining files, dropping signs, breaking at gaps, reversing."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import count
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symcore import _core
 from symcore.corpus import Corpus
@@ -57,18 +56,17 @@ def respelled(corpus: Corpus, options: Options) -> Corpus:
     return Corpus.from_numbers(codes, np.diff(ends[corpus.offsets]), [*parts.labels, ""])
 
 
-def without(corpus: Corpus, labels: Collection[Hashable], *, breaking: bool) -> Corpus:
-    """The corpus less these signs. If `breaking`, a text ends where one stood; otherwise its neighbours meet."""
-    is_removed: NDArray[np.bool_] = np.array([label in labels for label in corpus.labels], bool)
-    if not is_removed.any():
+def without(corpus: Corpus, label: str, *, breaking: bool) -> Corpus:
+    """The corpus less this sign. If `breaking`, a text ends where it stood; otherwise its neighbours meet."""
+    if label not in corpus.labels:
         return corpus
-    removed = is_removed[corpus.signs]
+    removed = corpus.signs == corpus.labels.index(label)
     places = np.flatnonzero(removed)
     cuts = np.sort(np.concatenate([corpus.offsets, places])) if breaking else corpus.offsets.astype(np.int64)
     return corpus.rearranged(corpus.signs[~removed], np.diff(cuts - np.searchsorted(places, cuts)))
 
 
-def edited(corpus: Corpus, options: Options) -> Corpus:
+def edited(corpus: Corpus, options: Options, *, is_upper_case: bool) -> Corpus:
     """The corpus after `reverse`, `drop` and `gap`, with what each did added to its origin."""
     facts = [corpus.origin]
     if options.reverse:
@@ -80,18 +78,15 @@ def edited(corpus: Corpus, options: Options) -> Corpus:
     for signs, breaking, verb in (options.drop, False, "dropped"), (options.gap, True, "broken at"):
         for sign in signs:
             before = corpus.tokens
-            corpus = without(corpus, _spellings(sign, corpus, options), breaking=breaking)
+            label = sign.upper() if is_upper_case else _spelling(sign, corpus, options)
+            corpus = without(corpus, label, breaking=breaking)
             facts.append(f"{verb} {before - corpus.tokens:,} of {sign!r}")
     return described(corpus, *facts)
 
 
-def _spellings(sign: str, corpus: Corpus, options: Options) -> set[str]:
-    """Words, letters and bases have one letter case, so the user's case does not matter there."""
-    if sign in corpus.labels or not sign:
-        return {sign}
-    if corpus.origin.startswith("FASTA"):
-        return {sign.upper()}
-    return {sign if options.signs == "tokens" else sign.lower().replace("’", "'")}
+def _spelling(sign: str, corpus: Corpus, options: Options) -> str:
+    """Words and letters are in lower case, so the user's case does not matter there."""
+    return sign if sign in corpus.labels or options.signs == "tokens" else sign.lower().replace("’", "'")
 
 
 def check_findable(options: Options) -> None:

@@ -1,6 +1,7 @@
-"""Excel and OpenDocument workbooks."""
+"""Excel workbooks in the .xlsx format."""
 
 import io
+import logging
 import re
 import zipfile
 from collections import defaultdict
@@ -20,6 +21,7 @@ from symcore.readers.source import Source, check_size, refusing_damage
 # A sheet is held as one rectangle, however few of its cells are filled.
 MAX_SHEET_CELLS = 50_000_000
 
+_OLD_OR_LOCKED = b"\xd0\xcf\x11\xe0"
 _DIMENSION = rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"'
 _CELL = rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"'
 _FILLED_CELL = _CELL + rb"[^<>/]*>"
@@ -27,22 +29,23 @@ _DATE = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?$"
 # Stands in for a cell such as #NAME?. No other cell holds this character.
 _ERROR = "\0"
 
+# The library would print a warning for each sheet that holds only a chart.
+logging.getLogger("calamine").addHandler(logging.NullHandler())
+
 
 def table(source: Source, options: Options) -> pl.DataFrame:
     with refusing_damage("workbook"):
+        _check_kind(source.data)
         workbook = fastexcel.read_excel(source.data)
         names = workbook.sheet_names
         chosen = names if options.sheet is None else [find_name(names, options.sheet, "sheet")]
         markup = _markup(source.data, chosen)
         sheets = [workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in chosen]
         shown = [sheet for sheet in sheets if sheet.visible == "visible"] or sheets
-        filled = {sheet.name: _cells(sheet, markup.get(sheet.name, b"")) for sheet in shown if sheet.width}
+        filled = {sheet.name: _cells(sheet, markup[sheet.name]) for sheet in shown if sheet.width}
     if not filled:
         raise InputError("is empty")
-    cells = _only_candidate(filled, options.columns)
-    by_row = np.arange(cells.height * cells.width).reshape(cells.width, cells.height).T.ravel()
-    flat = pl.concat([column.alias("") for column in cells], rechunk=True).gather(by_row)
-    result = named_table(Grid(flat, np.full(cells.height, cells.width)), options)
+    result = named_table(Grid.of_frame(_only_candidate(filled, options.columns)), options)
     signs = sign_columns(result, options) if options.columns else []
     for column in result:
         if column.name in signs:
@@ -50,6 +53,16 @@ def table(source: Source, options: Options) -> pl.DataFrame:
         if column.name in signs or not signs or holds_names([column.name], options.columns):
             _refuse(column, _ERROR, "shows an error such as #NAME?; retype it as text")
     return result
+
+
+def _check_kind(data: bytes) -> None:
+    """In other workbooks the library gives a cell such as #NAME? as empty, and nothing shows that a sign is lost."""
+    if not data.startswith(_OLD_OR_LOCKED):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_size(sum(member.file_size for member in archive.infolist()))
+            if "xl/workbook.xml" in archive.namelist():
+                return
+    raise InputError("is not an .xlsx workbook, or has a password; save it as .xlsx or as CSV in UTF-8")
 
 
 def _refuse(column: pl.Series, pattern: str, cause: str) -> None:
@@ -82,13 +95,8 @@ def _only_candidate(sheets: dict[str, pl.DataFrame], wanted: list[str]) -> pl.Da
 
 
 def _markup(data: bytes, sheets: list[str]) -> dict[str, bytes]:
-    """The XML of these sheets of an .xlsx file. Refuses what is too large to load."""
-    if not data.startswith(b"PK"):
-        return {}
+    """The XML of these sheets. Refuses what is too large to load."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        check_size(sum(member.file_size for member in archive.infolist()))
-        if "xl/workbook.xml" not in archive.namelist():
-            return {}
         relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         targets = {relation.get("Id"): relation.attrib["Target"] for relation in relations}
         markup = {}

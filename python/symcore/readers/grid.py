@@ -1,15 +1,18 @@
 """Rows of cells, as a spreadsheet or a CSV file has them, as a table with named columns."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_low
+from typing import Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from symcore.columns import as_text, comparable
+from symcore.columns import as_text, comparable, listed, numbers
 from symcore.errors import InputError
 from symcore.readers.options import Options
 from symcore.tokenise import without_carriage_returns
@@ -17,14 +20,29 @@ from symcore.tokenise import without_carriage_returns
 MAX_CELLS = 200_000_000
 # The header is sought among this many rows.
 TOP = 100
+_TOTAL = re.compile(r"(?i)((grand )?total[es]?|totaal|sum(m?a|me)?|somme|gesamt|итого|合計|合计|总计)\s?[:.]?")
 
 
 @dataclass(frozen=True)
 class Grid:
-    """All cells, row after row, and how many each row has."""
+    """Columns of tidy text, with null for an empty or missing cell, and how many cells each row was written with."""
 
-    cells: pl.Series
+    columns: list[pl.Series]
     widths: NDArray[np.int64]
+
+    @classmethod
+    def of_frame(cls, cells: pl.DataFrame) -> Self:
+        return cls([as_text(column) for column in cells], np.broadcast_to(np.int64(cells.width), cells.height))
+
+    @classmethod
+    def of_rows(cls, cells: pl.Series, widths: NDArray[np.int64]) -> Self:
+        """From all the cells, row after row."""
+        width = int(widths.max(initial=0))
+        check_cells(width * len(widths))
+        starts = np.cumsum(widths) - widths
+        # One empty cell past the end fills out the short rows.
+        cells = as_text(cells).extend_constant(None, 1).rechunk()
+        return cls([cells.gather(np.where(at < widths, starts + at, len(cells) - 1)) for at in range(width)], widths)
 
 
 def check_cells(cells: int, limit: int = MAX_CELLS) -> None:
@@ -45,44 +63,39 @@ def lines_of(text: str) -> pl.DataFrame:
 
 def named_table(grid: Grid, options: Options) -> pl.DataFrame:
     """The rows below the header, less the empty ones and the columns with neither a name nor a cell."""
-    cells = as_text(grid.cells)
-    ends = np.cumsum(grid.widths)
-    starts = ends - grid.widths
-    filled_before = np.concatenate([[0], np.cumsum(cells.is_not_null().to_numpy(), dtype=np.uint32)])
-    rows = np.flatnonzero(filled_before[ends] > filled_before[starts])
+    table = pl.DataFrame({str(number): column for number, column in enumerate(grid.columns, 1)})
+    rows = np.flatnonzero(_any_filled(grid.columns, table.height))
     if not len(rows):
         raise InputError("is empty")
-    header: list[str | None] = []
-    if options.header:
-        top = [cells[int(starts[row]) : int(ends[row])].to_list() for row in rows[:TOP]]
-        at = _header_row(top, options.columns)
-        header, rows = top[at], rows[at + 1 :]
-        spilled = filled_before[ends[rows]] > filled_before[np.minimum(starts[rows] + len(header), ends[rows])]
-        if spilled.any() and not (options.across or "").endswith(":"):
-            row = rows[spilled.argmax()]
-            raise InputError(
-                f"row {row + 1:,} has {grid.widths[row]:,} cells but the header has {len(header):,}; "
-                "put quotes around a cell that holds the delimiter, or give --delimiter or --no-header"
-            )
-    starts, widths = starts[rows], grid.widths[rows]
-    width = max(len(header), int(widths.max(initial=0)))
-    check_cells(width * len(rows))
-    header += [None] * (width - len(header))
-    # One empty cell past the end fills out the short rows.
-    cells = cells.extend_constant(None, 1).rechunk()
-    columns = [cells.gather(np.where(index < widths, starts + index, len(cells) - 1)) for index in range(width)]
-    kept = [i for i, column in enumerate(columns) if header[i] or not options.header or column.count()]
+    if len(rows) < table.height:
+        table = table[rows]
+    if not options.header:
+        return table[:, : int(grid.widths[rows].max())]
+    at = _header_row(table.head(TOP).rows(), options.columns)
+    header, header_width = table.row(at), int(grid.widths[rows[at]])
+    table, rows = table[at + 1 :], rows[at + 1 :]
+    columns = table.get_columns()
+    spilled = rows[_any_filled(columns[header_width:], table.height)]
+    if len(spilled) and not (options.across or "").endswith(":"):
+        raise InputError(
+            f"row {spilled[0] + 1:,} has {grid.widths[spilled[0]]:,} cells but the header has {header_width:,}; "
+            "put quotes around a cell that holds the delimiter, or give --delimiter or --no-header"
+        )
+    kept = [index for index, column in enumerate(columns) if header[index] or column.count()]
     names = _column_names(header, options.columns)
+    if number := next((name for name in options.columns if name.isdecimal() and name not in names), None):
+        raise InputError(f"there is no column {number!r}; the columns are {listed(names)}; see --no-header")
     table = pl.DataFrame({names[index]: columns[index] for index in kept})
-    if len(kept) > 1 and options.header:
+    if len(kept) > 1:
         # Files that were joined end to end repeat their header.
-        table = table.filter(np.logical_or.reduce([columns[i].ne_missing(header[i]).to_numpy() for i in kept]))
-    return table
+        is_data = np.logical_or.reduce([columns[index].ne_missing(header[index]).to_numpy() for index in kept])
+        table = table if is_data.all() else table.filter(is_data)
+    return table[:-1] if _ends_in_totals(table) else table
 
 
 def holds_names(row: Sequence[str | None], wanted: Sequence[str]) -> int:
     """How many of the wanted column names are in this row."""
-    return len({comparable(cell) for cell in row if cell} & set(map(comparable, wanted)))
+    return len(set(map(comparable, wanted)).intersection(map(comparable, filter(None, row)))) if wanted else 0
 
 
 def holds_all(row: Sequence[str | None], wanted: Sequence[str]) -> bool:
@@ -94,6 +107,28 @@ def needed_columns(names: Sequence[str], options: Options) -> list[str]:
     if options.column is None or not holds_all(names, options.columns):
         return list(names)
     return [name for name in names if holds_names([name], options.columns)]
+
+
+def _any_filled(columns: Sequence[pl.Series], height: int) -> NDArray[np.bool_]:
+    filled = np.zeros(height, bool)
+    for column in columns:
+        filled |= column.is_not_null().to_numpy()
+    return filled
+
+
+def _ends_in_totals(table: pl.DataFrame) -> bool:
+    """A word such as Total could be data, so the row must also hold the sum of a column."""
+    if table.height < 3 or not _TOTAL.fullmatch(next(filter(None, table.row(-1)))):
+        return False
+    return any(_ends_in_its_sum(column.drop_nulls()) for column in table if column[-1] is not None)
+
+
+def _ends_in_its_sum(column: pl.Series) -> bool:
+    try:
+        values = numbers(column)
+    except InputError:
+        return False
+    return len(values) > 2 and math.isclose(values[:-1].sum(), values[-1], rel_tol=1e-3)
 
 
 def _header_row(rows: Sequence[Sequence[str | None]], wanted: Sequence[str]) -> int:

@@ -7,19 +7,22 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from symcore.columns import as_text, find_column, listed, numbers, series_of
+from symcore.columns import as_text, find_column, listed, series_of
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.readers.editing import check_findable, check_signs, described, grouped, respelled
 from symcore.readers.options import Options
-from symcore.readers.plain import check_prose, signs_named
+from symcore.readers.plain import check_prose, check_separator, signs_named
+from symcore.readers.positions import row_order, spans
 from symcore.tokenise import parse_each
 
 _BATCH = 1 << 16
 # How pandas writes a list into a cell.
 _WRITTEN_LIST = r"""^\[(\s*('(\\.|[^'\\])*'|"(\\.|[^"\\])*"|-?(0|[1-9]\d*))\s*(,|\]$))*\]?$"""
 # Times are decimal fractions, so a pause of exactly the limit may come out a hair longer.
-_TIME_TOLERANCE = 1e-9
+_TIME_TOLERANCE = 5e-7
+# What statistics programs write where a row has no more signs.
+_PADDING = ("NA", "N/A", "#N/A", "NaN", "nan", "None", "null", "NULL")
 
 
 def corpus_of(table: pl.DataFrame, options: Options) -> Corpus:
@@ -30,14 +33,16 @@ def corpus_of(table: pl.DataFrame, options: Options) -> Corpus:
         raise InputError("--end-column serves to measure pauses; give --max-pause too")
     if options.text_column is not None or options.max_pause is not None:
         return _sign_per_row(table, column, options)
-    column = column.gather(_order(table, options))
+    column = column.gather(row_order(table, options))
     if column.dtype.base_type() in (pl.List, pl.Array):
         return _text_per_list(column, options)
     cells = as_text(column).drop_nulls()
     if options.separator is None and cells.str.contains(_WRITTEN_LIST).all() and cells.str.contains(",").any():
         return _text_per_list(_written_lists(cells), options)
     check_findable(options)
-    check_prose(" ".join(cells.head(100)), options)
+    sample = cells.head(100).str.head(1000).to_list()
+    check_prose(" ".join(sample), options)
+    check_separator(sample, options)
     strings = chain.from_iterable(cells[start : start + _BATCH].to_list() for start in range(0, len(cells), _BATCH))
     corpus, _ = parse_each(strings, signs=options.signs, separator=options.separator)
     return grouped(described(corpus, f"{signs_named(options)} of column {column.name!r}"), options, "row")
@@ -61,43 +66,50 @@ def sign_columns(table: pl.DataFrame, options: Options) -> list[str]:
 
 
 def numbered(signs: pl.Series, lengths: ArrayLike) -> Corpus:
-    """A corpus from a column of tidy text with a sign per cell. An empty cell is the sign ""."""
+    """A corpus from a column with a sign per cell. An empty cell is the sign ""."""
     check_signs(len(signs))
-    codes, labels = _codes(signs.fill_null(""))
-    return Corpus.from_numbers(codes, lengths, labels.to_list())
+    codes, labels = _codes(signs)
+    return Corpus.from_numbers(codes, lengths, labels)
 
 
 def timed(
     signs: pl.Series, starts: pl.Series | None, ends: pl.Series | None, texts: pl.Series | None, options: Options
 ) -> Corpus:
     """Signs in the order of their `starts`, in a text for each value of `texts`, broken at long pauses."""
-    signs = as_text(signs)
-    if signs.has_nulls() and not options.allows_blanks:
-        raise _blank(f"column {signs.name!r}, data row {signs.is_null().arg_true()[0] + 1:,}")
-    rows = pl.DataFrame({"sign": signs.fill_null("")}).with_columns(
-        text=pl.lit(0) if texts is None else pl.Series(_codes(texts)[0]),
-        start=pl.lit(0) if starts is None else starts,
-    )
-    rows = rows.with_columns(end=pl.col("start") if ends is None else ends).sort("text", "start", maintain_order=True)
-    is_first = pl.col("text").is_first_distinct()
+    check_signs(len(signs))
+    codes, labels = _codes(signs)
+    if "" in labels and not options.allows_blanks:
+        raise _blank(f"column {signs.name!r}, data row {np.argmax(codes == labels.index('')) + 1:,}")
+    rows = pl.DataFrame({"sign": codes, "text": _text_numbers(texts, len(signs))})
+    if starts is not None:
+        rows = rows.with_columns(start=starts, end=starts if ends is None else ends)
+        rows = rows.sort("text", "start", maintain_order=True)
+    elif not rows["text"].is_sorted():
+        rows = rows.sort("text", maintain_order=True)
+    is_first = pl.col("text").ne_missing(pl.col("text").shift())
     if options.max_pause is not None:
         # A dropped label, such as one for silence, is part of the pause.
-        sounding = pl.when(~pl.col("sign").is_in(options.drop))
+        sounding = pl.when(~pl.col("sign").is_in([labels.index(sign) for sign in options.drop if sign in labels]))
         last_end = sounding.then("end").cum_max().forward_fill().shift().over("text")
         is_first |= (sounding.then("start") - last_end > options.max_pause + _TIME_TOLERANCE).fill_null(False)
     firsts = rows.select(is_first).to_series().arg_true().to_numpy().astype(np.int64)
-    corpus = _as_signs(numbered(rows["sign"], np.diff(firsts, append=rows.height)), options)
+    corpus = Corpus.from_numbers(rows["sign"].to_numpy(), np.diff(firsts, append=rows.height), labels)
+    corpus = _as_signs(corpus, options)
     unit = "file" if texts is None else repr(texts.name)
     pauses = "" if options.max_pause is None else f"broken at pauses over {options.max_pause:g} s"
     return described(corpus, corpus.origin, f"a text per {unit}", pauses)
 
 
-def text_names(table: pl.DataFrame, name: str) -> pl.Series:
-    texts = as_text(table[find_column(table, name)])
-    if texts.has_nulls():
-        row = texts.is_null().arg_true()[0] + 1
+def _text_numbers(texts: pl.Series | None, rows: int) -> NDArray[np.uint32]:
+    """A number for each row's text, by first appearance. The rows of a text mostly stand together."""
+    if texts is None:
+        return np.zeros(rows, np.uint32)
+    runs = (texts if texts.dtype == pl.String else as_text(texts)).rle().struct.unnest()
+    names = as_text(runs["value"].alias(texts.name))
+    if names.has_nulls():
+        row = runs["len"][: names.is_null().arg_true()[0]].sum() + 1
         raise InputError(f"column {texts.name!r}, data row {row:,} is empty; give every row the name of its text")
-    return texts
+    return np.repeat(_by_first_appearance(names)[0], runs["len"].to_numpy())
 
 
 def _sign_per_row(table: pl.DataFrame, column: pl.Series, options: Options) -> Corpus:
@@ -108,9 +120,10 @@ def _sign_per_row(table: pl.DataFrame, column: pl.Series, options: Options) -> C
         )
     if options.max_pause is not None and options.sort_by is None:
         raise InputError("--max-pause needs --sort-by for the column of start times, and --end-column for end times")
-    starts = None if options.sort_by is None else _positions(table, options.sort_by)
-    ends = None if options.end_column is None else _positions(table, options.end_column)
-    texts = None if options.text_column is None else text_names(table, options.text_column)
+    texts = None if options.text_column is None else table[find_column(table, options.text_column)]
+    starts = ends = None
+    if options.sort_by is not None:
+        starts, ends = spans(table, _text_numbers(texts, table.height), options)
     corpus = timed(column, starts, ends, texts, options)
     order = "" if starts is None else f" in the order of {starts.name!r}"
     return described(corpus, f"a sign per row of column {column.name!r}{order}", corpus.origin)
@@ -127,7 +140,7 @@ def _text_per_list(column: pl.Series, options: Options) -> Corpus:
         lists = column.arr.to_list() if column.dtype == pl.Array else column
         lists = lists.filter(lists.list.len() > 0)
         column = lists.explode()
-    corpus = numbered(as_text(column), lists.list.len().to_numpy())
+    corpus = numbered(column, lists.list.len().to_numpy())
     if "" in corpus.labels and not options.allows_blanks:
         raise _blank(f"an item of list {_text_with_blank(corpus) + 1:,}")
     return grouped(_as_signs(corpus, options), options, "list")
@@ -144,8 +157,10 @@ def _text_per_row(table: pl.DataFrame, options: Options) -> Corpus:
     if options.max_pause is not None:
         raise InputError("--across does not go with --max-pause, which needs a sign per row")
     names = sign_columns(table, options)
-    order = _order(table, options)
-    cells = pl.concat([as_text(column).alias("") for column in map(table.get_column, names)], rechunk=True)
+    order = row_order(table, options)
+    columns = _without_added_decimals([as_text(table[name]).alias("") for name in names])
+    _check_padding(columns, options)
+    cells = pl.concat(columns, rechunk=True)
     places = order[:, None] + table.height * np.arange(len(names))
     is_filled = cells.is_not_null().to_numpy()[places]
     # Empty cells before a row's first sign and after its last are padding.
@@ -157,6 +172,24 @@ def _text_per_row(table: pl.DataFrame, options: Options) -> Corpus:
     return grouped(described(corpus, where, corpus.origin), options, "row")
 
 
+def _without_added_decimals(columns: list[pl.Series]) -> list[pl.Series]:
+    """pandas writes the sign 7 as 7.0 in just those columns that have an empty cell."""
+    if not all(column.str.contains(r"^\d+\.0$" if column.has_nulls() else r"^\d+$").all() for column in columns):
+        return columns
+    return [column.str.strip_suffix(".0") for column in columns]
+
+
+def _check_padding(columns: list[pl.Series], options: Options) -> None:
+    """NA is a sign like any other, unless it does nothing but fill out the ends of rows."""
+    if len(columns) < 2 or columns[-1].has_nulls():
+        return
+    for mark in _PADDING:
+        if (columns[-1] == mark).sum() > 1 and mark not in options.drop + options.gap:
+            marked = np.array([column.eq_missing(mark).to_numpy() for column in columns])
+            if marked[-2].any() and not marked[0].any() and (marked[1:] >= marked[:-1]).all():
+                raise InputError(f"{mark} only fills out the ends of its rows; give --drop {mark}")
+
+
 def _as_signs(corpus: Corpus, options: Options) -> Corpus:
     """Signs that the file keeps apart are often codes, which splitting into words would mangle."""
     if options.signs != "letters" and options.separator is None:
@@ -164,38 +197,22 @@ def _as_signs(corpus: Corpus, options: Options) -> Corpus:
     return described(respelled(corpus, options), signs_named(options))
 
 
-def _order(table: pl.DataFrame, options: Options) -> NDArray[np.int64]:
-    if options.sort_by is None:
-        return np.arange(table.height)
-    return np.argsort(_positions(table, options.sort_by).to_numpy(), kind="stable")
+def _codes(cells: pl.Series) -> tuple[NDArray[np.uint32], list[str]]:
+    """Each cell's number, and the tidy text that the numbers stand for. Each spelling is tidied once."""
+    written = cells if cells.dtype == pl.String else as_text(cells)
+    codes, spellings = _by_first_appearance(written.fill_null(""))
+    tidy = as_text(spellings).fill_null("")
+    if tidy.equals(spellings):
+        return codes, tidy.to_list()
+    merged, labels = _by_first_appearance(tidy)
+    return merged[codes], labels.to_list()
 
 
-def _positions(table: pl.DataFrame, name: str) -> pl.Series:
-    """Numbers; for ISO 8601 dates and for times such as 1:02:03 or 2:03, seconds."""
-    column = table[find_column(table, name)]
-    if column.dtype == pl.Duration:
-        column = column.dt.total_microseconds() / 1e6
-    if column.dtype.is_numeric() or column.is_empty():
-        return numbers(column)
-    text = as_text(column)
-    if text.str.contains(r"^[0-9]{1,9}(:[0-9]{2}){1,2}([.,][0-9]+)?$").fill_null(False).all():
-        if text.str.count_matches(":").n_unique() > 1:
-            raise InputError(f"column {column.name!r}: write every time in one form, such as 0:01:30")
-        parts = text.str.replace(",", ".").str.split(":").cast(pl.List(pl.Float64)).list.reverse()
-        return parts.list.eval(pl.element() * 60 ** pl.int_range(pl.len())).list.sum()
-    if text.str.contains(r"^\d{4}-\d\d-\d\d").fill_null(False).all():
-        try:
-            moments = text.str.to_datetime(time_unit="us", time_zone="UTC").dt.epoch("us")
-        except pl.exceptions.PolarsError as error:
-            raise InputError(f"column {column.name!r}: write every time in the form 2024-05-31 14:30:00") from error
-        return (moments - moments.min()) / 1e6
-    return numbers(column)
-
-
-def _codes(text: pl.Series) -> tuple[NDArray[np.uint32], pl.Series]:
-    """Each cell's number by first appearance, and what the numbers stand for."""
-    labels = text.unique(maintain_order=True)
-    return text.cast(pl.Enum(labels)).to_physical().cast(pl.UInt32).to_numpy(), labels
+def _by_first_appearance(text: pl.Series) -> tuple[NDArray[np.uint32], pl.Series]:
+    distinct = text.unique(maintain_order=True)
+    if len(distinct) == len(text):
+        return np.arange(len(text), dtype=np.uint32), distinct
+    return text.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32).to_numpy(), distinct
 
 
 def _text_with_blank(corpus: Corpus) -> int:

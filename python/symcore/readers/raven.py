@@ -9,7 +9,7 @@ from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.readers import delimited
 from symcore.readers.editing import described
-from symcore.readers.layouts import text_names, timed
+from symcore.readers.layouts import timed
 from symcore.readers.options import Options
 from symcore.readers.source import Source
 
@@ -30,7 +30,8 @@ def read(source: Source, options: Options) -> Corpus:
     starts, ends = (numbers(table[find_column(table, name)]) for name in (_START, _END))
     recording = None if options.texts == "file" else names.get("begin path") or names.get("begin file")
     text_column = options.text_column or recording
-    corpus = timed(table[signs], starts, ends, text_names(table, text_column) if text_column else None, options)
+    texts = table[find_column(table, text_column)] if text_column else None
+    corpus = timed(table[signs], starts, ends, texts, options)
     return described(corpus, f"column {signs!r} in time order", corpus.origin)
 
 

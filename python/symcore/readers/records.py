@@ -10,6 +10,7 @@ import polars as pl
 from symcore.columns import find_name, series_of
 from symcore.errors import InputError
 from symcore.readers.grid import check_cells, holds_names, needed_columns
+from symcore.readers.json_lines import uniform_lines
 from symcore.readers.options import Options
 from symcore.readers.source import Source
 
@@ -18,6 +19,8 @@ _BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a]*")
 
 
 def table(source: Source, options: Options) -> pl.DataFrame:
+    if (frame := uniform_lines(source.text, options)) is not None:
+        return frame
     try:
         values = list(_values(source.text))
         is_lines = len(values) != 1 or (source.suffix in (".jsonl", ".ndjson") and not _are_records(values[0]))

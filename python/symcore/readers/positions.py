@@ -1,0 +1,98 @@
+"""The columns that put rows in order: positions, times and dates."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from symcore.columns import as_text, find_column, numbers
+from symcore.errors import InputError
+from symcore.readers.options import Options
+
+# Excel keeps a time of day as a moment on its day zero.
+_TIME_OF_DAY = r"^(1899-12-31 )?[0-9]{1,2}:[0-9]{2}:[0-9]{2}"
+_HALF_A_DAY = 12 * 3600
+
+
+def row_order(table: pl.DataFrame, options: Options) -> NDArray[np.int64]:
+    """The order of rows that each hold a text."""
+    if options.sort_by is None:
+        return np.arange(table.height)
+    texts = np.zeros(table.height, np.uint32) if options.texts == "file" else np.arange(table.height, dtype=np.uint32)
+    return np.argsort(_starts(table, texts, options).to_numpy(), kind="stable")
+
+
+def spans(table: pl.DataFrame, texts: NDArray[np.uint32], options: Options) -> tuple[pl.Series, pl.Series]:
+    """Where each row's sign starts and ends in its text, by `sort_by` and `end_column`."""
+    starts = _starts(table, texts, options)
+    if options.max_pause is None:
+        _check_distinct(starts, texts)
+    if options.end_column is None:
+        return starts, starts
+    ends = _values(table[find_column(table, options.end_column)], options)
+    if len(early := (ends < starts).arg_true()):
+        raise InputError(f"data row {early[0] + 1:,} ends before it starts; --end-column takes times, not durations")
+    return starts, ends
+
+
+def _starts(table: pl.DataFrame, texts: NDArray[np.uint32], options: Options) -> pl.Series:
+    column = table[find_column(table, options.sort_by or "")]
+    starts = _values(column, options)
+    if column.dtype in (pl.String, pl.Time) and as_text(column[:1]).str.contains(_TIME_OF_DAY).any():
+        _check_one_day(starts, texts)
+    return starts
+
+
+def _values(column: pl.Series, options: Options) -> pl.Series:
+    """Numbers; for ISO 8601 dates and for times such as 1:02:03 or 2:03, seconds."""
+    if column.dtype == pl.Duration:
+        column = column.dt.total_microseconds() / 1e6
+    if column.dtype.is_numeric() or column.is_empty():
+        return numbers(column)
+    text = as_text(column)
+    if text.str.contains(r"^[0-9]{1,9}(:[0-9]{2}){1,2}([.,][0-9]+)?$").fill_null(False).all():
+        if text.str.count_matches(":").n_unique() > 1:
+            raise InputError(f"column {column.name!r}: write every time in one form, such as 0:01:30")
+        if options.max_pause is not None and text.str.contains(r"^([01]?[0-9]|2[0-3]):[0-9]{2}$").all():
+            raise InputError(f"column {column.name!r}: {text[0]} could be hours or minutes; write it as in 0:01:30")
+        parts = text.str.replace(",", ".").str.split(":").cast(pl.List(pl.Float64)).list.reverse()
+        return parts.list.eval(pl.element() * 60 ** pl.int_range(pl.len())).list.sum()
+    if text.str.contains(r"^\d{4}-\d\d-\d\d").fill_null(False).all():
+        try:
+            moments = text.str.to_datetime(time_unit="us", time_zone="UTC").dt.epoch("us")
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"column {column.name!r}: write every time in the form 2024-05-31 14:30:00") from error
+        return moments / 1e6
+    if options.max_pause is None and (lines := _numbered_to(text, ".9") & _numbered_to(text, ".10")):
+        line = min(lines)
+        raise InputError(f"column {column.name!r}: {line}.10 could come before or after {line}.9; count 1, 2, 3...")
+    return numbers(column)
+
+
+def _numbered_to(text: pl.Series, ending: str) -> set[str]:
+    return set(text.filter(text.str.ends_with(ending)).str.strip_suffix(ending))
+
+
+def _check_one_day(times: pl.Series, texts: NDArray[np.uint32]) -> None:
+    steps = pl.DataFrame({"at": times, "text": texts}).select(pl.col("at").diff().over("text")).to_series()
+    if len(rows := (steps < -_HALF_A_DAY).arg_true()):
+        raise InputError(
+            f"column {times.name!r} seems to pass midnight at data row {rows[0] + 1:,}; "
+            "write every time in the form 2024-05-31 23:59:30"
+        )
+
+
+def _check_distinct(positions: pl.Series, texts: NDArray[np.uint32]) -> None:
+    """Refuse to shuffle two lines of one object into each other, as when each side of a seal counts from 1."""
+    if not (positions == positions.floor()).all():
+        return
+    rows = pl.DataFrame({"at": positions, "text": texts})
+    rows = rows.with_row_index("row", 1).sort("text", maintain_order=True).with_row_index("place")
+    rows = rows.sort("text", "at", maintain_order=True)
+    tied = (pl.col("text") == pl.col("text").shift()) & (pl.col("at") == pl.col("at").shift())
+    # Tied rows that stand together keep their order, as under a column of line numbers.
+    clashes = rows.with_columns(earlier=pl.col("row").shift()).filter(tied & (pl.col("place").diff() > 1))
+    if len(clashes):
+        raise InputError(
+            f"data rows {clashes['earlier'][0]:,} and {clashes['row'][0]:,} are in one text and have the same "
+            f"{positions.name!r}; give a --text-column that tells sides and lines apart, or leave out --sort-by"
+        )
