@@ -9,9 +9,10 @@ import symcore
 LAYERS = [
     {"_core", "errors", "progress"},
     {"checks", "files"},
-    {"corpus", "cognates", "result"},
+    {"corpus", "result"},
     {"tokenise"},
     {"columns"},
+    {"cognates"},
     {"laws", "grouping"},
     {"readers", "examples"},
     {"corpora"},

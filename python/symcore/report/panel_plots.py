@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 
 from symcore.report import palette
 from symcore.report.figures import label
-from symcore.sequence.panel import OWN_GROUP, PanelResult
+from symcore.sequence.matching import OWN_GROUP
+from symcore.sequence.panel import PanelResult
 
 OWN = palette.BLACK
 _KINDS: dict[str, dict[str, Any]] = {

@@ -14,8 +14,7 @@ from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.result import Result
 from symcore.sequence.conventions import Budget, budget_size
-from symcore.sequence.matching import budget_notes, matched_samples
-from symcore.sequence.panel import own_systems
+from symcore.sequence.matching import budget_notes, matched_samples, own_systems
 
 CurveEstimator = Literal["plug-in", "kneser-ney"]
 CurveNull = Literal["corpus", "within", "position"]

@@ -1,11 +1,40 @@
 """Systems cut to one size, since every measure depends on size."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from symcore.corpora import System
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.sequence.conventions import Budget, budget_size, sample
+
+OWN_GROUP = "yours"
+
+
+def own_systems(own_corpora: Sequence[Corpus], known: Sequence[System]) -> list[System]:
+    """The user's corpora as systems of unknown class, each under a name that no other has."""
+    taken = {system.name for system in known}
+    systems = []
+    for corpus in map(sample, own_corpora):
+        name, copy = corpus.name, 1
+        while name in taken:
+            copy += 1
+            name = f"{corpus.name} ({copy})"
+        taken.add(name)
+        named = replace(corpus, name=name)
+        systems.append(
+            System(
+                name=name,
+                class_="unknown",
+                group=OWN_GROUP,
+                script=None,
+                source="",
+                credit="",
+                embedded=False,
+                corpus=named,
+            )
+        )
+    return systems
 
 
 def matched_samples(
@@ -31,6 +60,6 @@ def budget_notes(size: int | None, asked: int | None, too_small: Sequence[str], 
     elif size != asked:
         yield f"The budget is {size:,} signs, the size of your smallest corpus."
     if too_small:
-        yield f"Too small for the budget: {', '.join(too_small)}."
+        yield f"Too small for the budget, and so not compared at it: {', '.join(too_small)}."
     if added:
         yield f"Added to the embedded systems: {', '.join(added)}."

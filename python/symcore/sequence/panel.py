@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import polars as pl
 
@@ -14,13 +14,13 @@ from symcore.errors import InputError
 from symcore.result import PYTHON_ONLY, Result
 from symcore.sequence import findings, scoring
 from symcore.sequence.choices import Boundaries, Null
-from symcore.sequence.conventions import Budget, budget_size, sample
+from symcore.sequence.conventions import Budget, budget_size
 from symcore.sequence.figures import Figures, as_frame, figures, marker_note
+from symcore.sequence.matching import budget_notes, matched_samples, own_systems
 from symcore.sequence.measurement import FEW_TWINS, Measurement
 from symcore.sequence.order import OrderResult, order_result
 from symcore.sequence.spread import draw_twins
 
-OWN_GROUP = "yours"
 _DESCRIPTION: dict[str, type] = dict.fromkeys(("name", "class", "group", "script", "source"), str)
 
 
@@ -34,7 +34,7 @@ class PanelResult(Result):
         systems: What is known of each system that fills the budget, and the figures that `order` gives for it.
         too_small: The systems that do not fill it.
         added: The systems that were added to the embedded ones.
-        own_size: The figures of every system measured whole.
+        own_size: The figures of every known system measured whole.
         auc: How well each measure ranks writing against each set of controls, at matched and own size.
         regression: Entropy against the twins' entropy.
         verdicts: The writing rule's verdicts, counted by known class and script.
@@ -91,48 +91,32 @@ def panel(
     permutations, seed = checks.permutations(permutations), checks.seed(rng)
     known = corpora.systems(added=added)
     own = own_systems(own_corpora, known)
-    members = [*own, *known]
-    wholes = {system.name: sample(system.corpus, unique=unique) for system in members}
-    size = asked = budget_size(budget)
-    if asked is not None:
-        size = min([asked, *(wholes[system.name].tokens for system in own)])
+    size, parts = matched_samples(own, known, budget, unique)
+    matched = [Measurement(part, permutations, seed, null, boundaries) for part in parts.values()]
+    wholes = {} if size is None else matched_samples([], known, "full", unique)[1]
+    unmatched = [Measurement(whole, min(permutations, FEW_TWINS), seed, null, boundaries) for whole in wholes.values()]
 
-    cut = {name: _cut(whole, size) for name, whole in wholes.items()}
-    for system in own:
-        sample(wholes[system.name], budget=size)  # The user's own corpus is refused, not left out, if it has no pair.
-    matched = {name: Measurement(part, permutations, seed, null, boundaries) for name, part in cut.items() if part}
-    if not matched:
-        raise InputError(f"no system has {size:,} signs: lower --budget, or measure each whole with --budget full")
-    unmatched = {
-        name: Measurement(whole, min(permutations, FEW_TWINS), seed, null, boundaries)
-        for name, whole in wholes.items()
-        if size is not None
-    }
-
-    drawn = draw_twins([*matched.values(), *unmatched.values()], threads, executor)
-    at_budget: dict[str, Figures] = {}
-    at_own_size: dict[str, Figures] = {}
+    jobs = [*matched, *unmatched]
+    found: list[Figures] = []
     own_results: list[OrderResult] = []
-    for jobs, found in ((matched, at_budget), (unmatched, at_own_size)):
-        for name, job in jobs.items():
-            entropies, passing = next(drawn)
-            found[name] = figures(job, entropies, passing / job.permutations)
-            if jobs is matched and len(own_results) < len(own):
-                own_results.append(order_result(job, found[name], entropies, budget=size, unique=unique))
+    for job, (entropies, passing) in zip(jobs, draw_twins(jobs, threads, executor), strict=True):
+        found.append(figures(job, entropies, passing / job.permutations))
+        # The user's corpora come first, and only their twins are kept.
+        if len(found) <= len(own):
+            own_results.append(order_result(job, found[-1], entropies, budget=size, unique=unique))
+    at_budget = dict(zip(parts, found[: len(parts)], strict=True))
+    at_own_size = dict(zip(wholes, found[len(parts) :], strict=True))
 
-    systems = _table(members, at_budget)
-    by_size = {"own": systems} if size is None else {"matched": systems, "own": _table(members, at_own_size)}
-    regression, auc, neighbours = (
-        scoring.regress(systems, seed),
-        scoring.auc_table(by_size, seed),
-        scoring.neighbours(systems),
-    )
+    systems = _table([*own, *known], at_budget)
+    by_size = {"own": systems} if size is None else {"matched": systems, "own": _table(known, at_own_size)}
+    regression, auc = scoring.regress(systems, seed), scoring.auc_table(by_size, seed)
+    neighbours = scoring.neighbours(systems)
     sentences = [sentence for result in own_results for sentence in findings.about_own(result, systems, neighbours)]
     result = PanelResult(
         budget=size,
         findings=(*sentences, *findings.about_panel(systems, regression, auc, next(iter(by_size)))),
         systems=systems,
-        too_small=tuple(name for name in wholes if name not in matched),
+        too_small=tuple(system.name for system in known if system.name not in parts),
         added=tuple(system.name for system in known if not system.embedded),
         own_size=by_size["own"],
         auc=auc,
@@ -150,33 +134,9 @@ def panel(
             "unique": unique,
         },
     )
-    flipped = [
-        system.name
-        for system in known
-        if system.name in matched and marker_note(matched[system.name], at_budget[system.name].verdict)
-    ]
-    return replace(result, notes=tuple(_notes(result, asked, flipped)))
-
-
-def own_systems(own_corpora: Sequence[Corpus], known: Sequence[System]) -> list[System]:
-    """The user's corpora as systems of unknown class, each under a name that no other has."""
-    taken = {system.name for system in known}
-    systems = []
-    for corpus in map(sample, own_corpora):
-        name, copy = corpus.name, 1
-        while name in taken:
-            copy += 1
-            name = f"{corpus.name} ({copy})"
-        taken.add(name)
-        described: dict[str, Any] = {"class_": "unknown", "group": OWN_GROUP, "script": None, "credit": ""}
-        systems.append(System(name=name, source="", embedded=False, corpus=replace(corpus, name=name), **described))
-    return systems
-
-
-def _cut(corpus: Corpus, size: int | None) -> Corpus | None:
-    """The first `size` signs, if there are so many and they hold a pair."""
-    part = corpus.stretch(size or corpus.tokens)
-    return part if part.tokens >= (size or 0) and part.tokens > part.texts else None
+    known_jobs = list(zip(parts, matched, strict=True))[len(own) :]
+    flipped = [name for name, job in known_jobs if marker_note(job, at_budget[name].verdict)]
+    return replace(result, notes=tuple(_notes(result, budget_size(budget), flipped)))
 
 
 def _table(systems: Sequence[System], found: dict[str, Figures]) -> pl.DataFrame:
@@ -187,14 +147,7 @@ def _table(systems: Sequence[System], found: dict[str, Figures]) -> pl.DataFrame
 def _notes(result: PanelResult, asked: int | None, flipped: Sequence[str]) -> Iterator[str]:
     for own in result.own:
         yield from (f"{own.name}: {note}" for note in own.notes)
-    if result.budget is None:
-        yield "Systems differ in size here, and every measure depends on size."
-    elif result.budget != asked:
-        yield f"The budget is {result.budget:,} signs, the size of your smallest corpus."
-    if result.too_small:
-        yield f"Too small for the budget, and counted only at their own size: {', '.join(result.too_small)}."
-    if result.added:
-        yield f"Added to the embedded systems: {', '.join(result.added)}."
+    yield from budget_notes(result.budget, asked, result.too_small, result.added)
     if flipped:
         yield f"The other choice of --boundaries would change the rule's verdict on {', '.join(flipped)}."
     if result.regression.coefficient is None:
