@@ -19,7 +19,8 @@ CLASHES = """() => [...document.querySelectorAll('svg')].flatMap(svg => {
   const slack = box => Math.min(box.width, box.height) / 5;
   const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > slack(a)
     && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > slack(a);
-  const out = a => Math.max(frame.left - a.left, a.right - frame.right, frame.top - a.top, a.bottom - frame.bottom) > slack(a);
+  const out = a => slack(a)
+    < Math.max(frame.left - a.left, a.right - frame.right, frame.top - a.top, a.bottom - frame.bottom);
   return labels.flatMap(([name, box], i) => [
     ...(out(box) ? [name] : []),
     ...labels.slice(0, i).filter(([, other]) => meet(box, other)).map(([other]) => `${name} / ${other}`),

@@ -1,7 +1,6 @@
 """The command line: parse, call, print. Nothing heavy is imported until a command runs."""
 
 import os
-import pkgutil
 import sys
 from importlib import import_module
 from typing import Annotated, NoReturn
@@ -9,16 +8,20 @@ from typing import Annotated, NoReturn
 import typer
 
 import symcore
-from symcore.cli import commands
 from symcore.cli.groups import flattened
 from symcore.errors import InputError
 from symcore.report.blocks import printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-for _module in pkgutil.iter_modules(commands.__path__):
-    _name = _module.name.replace("_", "-")
-    _command = getattr(import_module(f"{commands.__name__}.{_module.name}"), _module.name)
+# In the order that --help lists them.
+_COMMANDS = """
+    panel order pairs curve dice frequency segments walk similarity subgroup semantic intervals text_types corpora
+"""
+
+for _module in _COMMANDS.split():
+    _name = _module.replace("_", "-")
+    _command = getattr(import_module(f"symcore.cli.commands.{_module}"), _module)
     if isinstance(_command, typer.Typer):
         app.add_typer(_command, name=_name)
     else:

@@ -9,12 +9,11 @@ from pathlib import Path
 
 import matplotlib as mpl
 from cycler import cycler
-from matplotlib import font_manager
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 
 from symcore.files import write_whole
 from symcore.report.blocks import printable
+from symcore.report.glyphs import cover_missing_glyphs
 from symcore.report.palette import COLOURS, plot_format
 from symcore.report.views import view_of
 from symcore.result import Result
@@ -64,25 +63,9 @@ def plot(result: Result, path: str | os.PathLike[str] | None) -> Figure:
 def render(figure: Figure, kind: str) -> bytes:
     buffer = io.BytesIO()
     with styled(), warnings.catch_warnings():
-        # An SVG viewer brings its own fonts. Elsewhere, a code point says more than an empty box.
+        # An SVG viewer brings its own fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         if kind != "svg":
-            _spell_out_missing_glyphs(figure)
+            cover_missing_glyphs(figure)
         figure.savefig(buffer, format=kind, metadata=_UNDATED[kind])
     return buffer.getvalue()
-
-
-def _spell_out_missing_glyphs(figure: Figure) -> None:
-    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
-
-    def drawable(text: str) -> str:
-        return "".join(c if c == "\n" or font.get_char_index(ord(c)) else f"⟨{ord(c):X}⟩" for c in text)
-
-    for axes in figure.axes:
-        for axis in (axes.xaxis, axes.yaxis):
-            # Tick labels are written anew at each draw, so they are changed at their source.
-            labels = [tick.get_text() for tick in axis.get_ticklabels()]
-            if any(drawable(text) != text for text in labels):
-                axis.set_ticks(axis.get_ticklocs(), list(map(drawable, labels)))
-    for text in figure.findobj(Text):
-        text.set_text(drawable(text.get_text()))
