@@ -199,3 +199,9 @@ def test_refuses_unclear_lists(cli, tmp_path, content, cause):
 def test_counts_are_not_read_as_a_text(cli, tmp_path, content):
     (file := tmp_path / "counts.txt").write_text(content)
     assert "--counts" in cli("frequency", file).error
+
+
+def test_clauses_are_not_counted_as_words(cli, tmp_path):
+    (file := tmp_path / "text.txt").write_text("今天的天气非常好，我们一起去公园散步。", "utf-8")
+    assert "--signs letters" in cli("frequency", file).error
+    assert cli("frequency", file, "--signs", "letters", "--format", "json").json["tokens"] == 17

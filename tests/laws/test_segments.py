@@ -161,6 +161,13 @@ def test_the_example_is_labelled_and_shows_order(cli):
     assert [abs(text["segments_z"]) > 5 for text in found["texts"]] == [True] * 3 + [False] * 3
 
 
+def test_a_text_without_spaces_is_not_taken_for_words():
+    texts = {"run on": "今天的天气非常好，我们一起去公园散步。", "spaced": "今天 的 天气 非常 好"}
+    result = symcore.segments(texts, kind="F", **QUICK)
+    assert result.table["words"].to_list() == [0, 5]
+    assert result.notes[0].endswith("spaces are put between its words: 'run on'.")
+
+
 def test_punctuation_on_tokens_adds_no_syllable():
     [text] = symcore.segments('"Whale," made. (come)', signs="tokens", language="en", **QUICK).texts
     assert text.values.tolist() == [1, 1, 1]

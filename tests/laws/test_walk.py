@@ -175,6 +175,11 @@ class TestCoding:
         for data in (Corpus.from_texts([bases]), "".join(bases)):
             assert walk(data, up=["A", "G"]).alpha == approx(expected)
 
+    def test_a_wrapped_sequence_walks_as_the_unwrapped_one(self):
+        bases = "".join(np.random.default_rng(0).choice(list("ACGT"), 4000))
+        wrapped = "".join(bases[start : start + 60] + "\n" for start in range(0, 4000, 60))
+        assert walk(wrapped, permutations=2).to_dict() == walk(bases, permutations=2).to_dict()
+
     def test_joining_texts_is_noted(self):
         assert "2 texts were joined" in walk(Corpus.from_texts(["abc", "cab"])).notes[0]
         assert "2 texts were joined" in walk({"a": "One, two.", "b": "Three."}).notes[0]
@@ -194,6 +199,8 @@ class TestCoding:
         ("height\n0.5\n0.25\n1.5", {}, "'height' is not a number"),
         ("0.5,0.25,1.5", {}, "--separator"),
         ("812\n790\n805\n", {}, "--coding numbers if they are amounts"),
+        ("rr\n812\n790\n805\n", {}, "--coding numbers if they are amounts"),
+        ("0.0 1.5\n0.1 -0.5\n0.2 0.7\n", {}, "2 columns of numbers"),
         (EIGHT, {"signs": "words"}, "how to split a string"),
         (EIGHT, {"lags": [9]}, "each lag must be a whole number from 1 to 8"),
         (EIGHT, {"lags": []}, "the number of lags"),

@@ -5,7 +5,7 @@ import math
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator
 
-_WIDEST_WITH_STEPS = 300
+_WIDEST_WITH_STEPS = 100
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 

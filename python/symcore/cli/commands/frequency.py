@@ -65,11 +65,18 @@ def frequency(
 
 
 def _text(files: list[Path], reading: Reading) -> "symcore.Corpus":
+    from symcore.laws.spacing import are_clauses, lacks_spaces
     from symcore.readers.lookups import refuse_counts
 
     if replace(reading, encoding=None) == _PROSE:
         refuse_counts(files[0], encoding=reading.encoding)
-    return reading.corpus(files)
+    corpus = reading.corpus(files)
+    if reading.signs == "words" and lacks_spaces(corpus.signs, are_clauses(corpus.labels)):
+        raise InputError(
+            f"{corpus.name}: has no spaces between its words; put them in, count characters with --signs letters, "
+            "or take it as it is with --signs tokens"
+        )
+    return corpus
 
 
 def _counts(files: list[Path] | None, reading: Reading) -> dict[str, int] | list[int]:

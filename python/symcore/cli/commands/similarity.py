@@ -6,7 +6,7 @@ from typer import Argument, Option
 import symcore
 from symcore.cli.options import Seed, Threads
 from symcore.cli.output import Output
-from symcore.cli.reading import Encoding, documents
+from symcore.cli.reading import Encoding, counted, documents, note_read
 
 
 def similarity(
@@ -46,15 +46,19 @@ def similarity(
     Find each one's nearest neighbours, or sort them into labelled sets.
     """
     from symcore.examples.similarity import example
+    from symcore.readers.source import stem
     from symcore.readers.structure import files_by_label
-
-    def read(paths: list[Path]) -> dict[str, str]:
-        return documents(paths, texts=texts, encoding=encoding)
 
     is_example = not (files or sets)
     with output.working([*(files or []), sets]):
-        unlabelled = example() if is_example else read(files) if files else {}
-        labelled = {label: read(paths) for label, paths in files_by_label(sets).items()} if sets else {}
+        unlabelled = documents(files, texts=texts, encoding=encoding) if files else example() if is_example else {}
+        labelled = {}
+        if sets:
+            for label, paths in files_by_label(sets).items():
+                labelled[label] = symcore.read_documents(paths, texts=texts, encoding=encoding)
+            origin = "; ".join(dict.fromkeys(members.origin for members in labelled.values()))
+            sizes = counted(len(labelled), "set"), counted(sum(map(len, labelled.values())), "document")
+            note_read(stem(sets), origin, *sizes)
         result = symcore.similarity(
             unlabelled,
             n=n,

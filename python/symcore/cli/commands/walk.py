@@ -86,4 +86,6 @@ def _read(files: list[Path], reading: _WalkReading) -> "dict[str, str] | symcore
         except NotPlainTextError as error:
             if not all(path.is_file() or path.is_dir() for path in files):
                 raise InputError("a pipe of anything but plain text needs its --input-format") from error
+    if is_plain and reading.signs in {"words", "letters"}:
+        reading = replace(reading, texts="file")
     return replace(reading, signs="tokens" if reading.signs == "auto" else reading.signs).corpus(files)

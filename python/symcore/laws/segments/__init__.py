@@ -17,8 +17,11 @@ from symcore.laws.distributions import RANK_P_VALUE
 from symcore.laws.fitting import checked_min_expected
 from symcore.laws.segments.text import MODELS, Measurer, TextSegments
 from symcore.laws.segments.word_values import Kind, Words, word_values
+from symcore.laws.spacing import are_clauses, lacks_spaces
 from symcore.laws.syllables import Language, Syllables
 from symcore.result import Result
+
+_UNSPACED = "Not measured until spaces are put between its words"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -110,17 +113,26 @@ def segments(
     words, labels = _words(texts, signs)
     if groups is not None and (ungrouped := [name for name in words if name not in groups]):
         raise InputError(f"no group is given for {listed(ungrouped)}; give each text one")
-    measured, remarks = [], defaultdict(list)
+    measured = []
+    remarks: dict[str, str] = {}
+    if signs == "words" and not isinstance(texts, Corpus):
+        clauses = are_clauses(labels)
+        unspaced = [name for name in words if lacks_spaces(words[name], clauses)]
+        words = {**words, **{name: words[name][:0] for name in unspaced}}
+        remarks.update(dict.fromkeys(unspaced, _UNSPACED))
     done, total = 0, sum(map(len, words.values()))
     for name, found in zip(words, word_values(words, labels, kind, language, syllables), strict=True):
         with progress.stage(done, len(words[name]), max(total, 1)):
             measured.append(measurer.measure(name, None if groups is None else str(groups[name]), found.values))
         done += len(words[name])
         if found.remark or not found.values.size:
-            remarks[found.remark or "No words"].append(name)
-    notes = [f"{remark}: {listed(names)}." for remark, names in remarks.items()]
+            remarks.setdefault(name, found.remark or "No words")
+    notes = [
+        f"{remark}: {listed([n for n in remarks if remarks[n] == remark])}."
+        for remark in dict.fromkeys(remarks.values())
+    ]
     if not any(text.words for text in measured):
-        raise InputError(" ".join(notes) + (" Give your own syllables." if total else " Give a text."))
+        raise InputError(" ".join(notes) + (" Give your own syllables." if total else " Give a text of words."))
 
     conventions = {
         "kind": kind,

@@ -73,24 +73,8 @@ def _steps_of_signs(signs: Walked, texts: int, coding: Coding, up: Iterable[Hash
             f"The {texts:,} texts were joined in order, so differences between them count as correlation."
         )
     labels = pl.Series(corpus.name, list(map(str, corpus.labels)))
-    numeric, whole = labels.str.contains(_NUMBER), labels.str.contains("^[0-9]+$")
-    if coding == "auto" and up is None:
-        if whole.all() and corpus.texts == corpus.tokens > 1:
-            raise InputError(
-                f"{corpus.name}: holds a whole number on each line; give --coding numbers if they are amounts, "
-                "or --coding rank if they name signs"
-            )
-        if whole.all():
-            signs.notes.append("The numbers were taken as names of signs. If they are amounts, use --coding numbers.")
-        elif numeric.all() or 2 * (numeric & ~whole).sum() > len(labels):
-            signs.notes.append("The numbers were taken as amounts. If they are names of signs, use --coding rank.")
-            coding = "numbers"
-    if coding == "numbers":
-        if not numeric.all():
-            word = labels.filter(~numeric)[0][:40]
-            raise InputError(f"{corpus.name}: {word!r} is not a number; remove it, or pick a table's --column")
-        series = _series(columns.numbers(labels.gather(corpus.signs)).to_numpy(), corpus.name)
-        return replace(series, notes=tuple(signs.notes))
+    if coding == "numbers" or (coding == "auto" and up is None and _are_amounts(signs, labels)):
+        return replace(_series(_amounts(corpus, labels), corpus.name), notes=tuple(signs.notes))
     codes, bits, stated = _codes(signs, coding, seed) if up is None else _up_and_down(signs, up)
     table = {
         "sign": labels,
@@ -106,6 +90,35 @@ def _steps_of_signs(signs: Walked, texts: int, coding: Coding, up: Iterable[Hash
         codes=pl.DataFrame(table).sort("code", maintain_order=True),
         notes=tuple(signs.notes),
     )
+
+
+def _are_amounts(signs: Walked, labels: pl.Series) -> bool:
+    """Whether the signs are decimal or negative numbers. Lines of whole numbers are texts of numbered signs."""
+    corpus = signs.corpus
+    numeric, whole = labels.str.contains(_NUMBER), labels.str.contains("^[0-9]+$")
+    # The first line may name the column.
+    if corpus.texts == corpus.tokens > 2 and whole.to_numpy()[corpus.signs[1:]].all():
+        raise InputError(
+            f"{corpus.name}: holds a whole number on each line; give --coding numbers if they are amounts, "
+            "or --coding rank if they name signs"
+        )
+    if whole.all():
+        signs.notes.append("The numbers were taken as names of signs. If they are amounts, use --coding numbers.")
+    elif numeric.all() or 2 * (numeric & ~whole).sum() > len(labels):
+        signs.notes.append("The numbers were taken as amounts. If they are names of signs, use --coding rank.")
+        return True
+    return False
+
+
+def _amounts(corpus: Corpus, labels: pl.Series) -> NDArray[np.float64]:
+    if len(words := labels.filter(~labels.str.contains(_NUMBER))):
+        raise InputError(f"{corpus.name}: {words[0][:40]!r} is not a number; remove it, or pick a table's --column")
+    if corpus.texts > 2 and corpus.lengths.min() == corpus.lengths.max() > 1:
+        raise InputError(
+            f"{corpus.name}: holds {corpus.lengths[0]:,} columns of numbers; if they are one series, put one "
+            "on each line, or else pick a column, as with --delimiter ' ' --no-header --column 2"
+        )
+    return columns.numbers(labels.gather(corpus.signs)).to_numpy()
 
 
 def _codes(signs: Walked, coding: Coding, seed: int) -> tuple[NDArray[np.int64], int, str]:

@@ -21,6 +21,7 @@ FOLDED = "folded characters"
 # Room for the digits in prose, and for letters such as ð, ł and ı, which folding drops.
 _MOST_LOST_IN_PROSE = 0.1
 _CHARACTERS_PER_STOP = 2000
+_WRAPPED = re.compile(r"\s*(?:[^\s,;]{40,}\s*?\n){2}")
 _STOP = re.compile(r"[.,!?][\s\"'”’»«]|[。，、،۔।።]")
 # A comma or semicolon between numbers that cannot be a decimal mark.
 _LIST_OF_NUMBERS = re.compile(r"\d(;|,[ -]|,\d{1,20}[,.]\d|\.\d{1,20},)")
@@ -39,6 +40,7 @@ def signs_of_text(text: str, signs: Signs, *, must_fold: bool, name: str) -> Wal
     """Characters are folded to a-z wherever that keeps nearly all of them."""
     if signs not in {"auto", "characters"}:
         return Walked(tokenise.parse(text, signs=signs, name=name), signs)
+    text = _unwrapped(text)
     lost, digits = _shares_beyond_folding(text)
     if must_fold:
         if lost > 0.5:
@@ -53,6 +55,14 @@ def signs_of_text(text: str, signs: Signs, *, must_fold: bool, name: str) -> Wal
         return Walked(_characters(" ".join(unicodedata.normalize("NFC", text.lower()).split()), name), "characters")
     notes = [f"Folding to a-z dropped {lost:.1%} of the letters, digits and symbols."] if lost >= 0.01 else []
     return Walked(_characters(tokenise.fold(text), name), FOLDED, notes)
+
+
+def _unwrapped(text: str) -> str:
+    """A sequence that is wrapped at a fixed width, without the line ends, which would recur as a regular beat."""
+    if not _WRAPPED.match(text):
+        return text
+    lines = text.split()
+    return "".join(lines) if len(lines[-1]) <= len(lines[0]) and len(set(map(len, lines[:-1]))) == 1 else text
 
 
 def _lists_signs(text: str) -> bool:
