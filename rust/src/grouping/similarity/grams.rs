@@ -46,6 +46,7 @@ pub fn occurrences(corpus: &Corpus, n: usize, stream: Option<Stream>, work: &Wor
             append(keys, &signs[span][from..], length - from, types);
         }
     }
+    drop(shuffled);
     let document_bits = bits(spans.clone().count() as u64);
     if bits(bound) + document_bits > u64::BITS {
         bound = renumber(&mut keys);

@@ -8,7 +8,7 @@ use crate::corpus::Corpus;
 use crate::ensure;
 use crate::error::Result;
 use crate::random::Stream;
-use crate::simd::vectorised;
+use crate::simd::{prefetch, vectorised};
 use crate::work::Work;
 
 pub const LONGEST_GRAM: usize = 100;
@@ -16,16 +16,29 @@ pub const LONGEST_GRAM: usize = 100;
 const COMMON: usize = 32;
 /// Documents whose sums are held in registers together.
 const TILE: usize = 64;
-/// Rows that use a tile while it is in the cache.
+/// Common n-grams whose part of a tile fits the cache.
+const PANEL: usize = 2048;
+/// Rows that use that part while it is there.
 const BLOCK: usize = 64;
-/// This many products of two bytes add up within 32 bits.
-const SUMMANDS: usize = 1 << 16;
+/// The lists of rare n-grams lie far apart, so their first cache lines are fetched this many n-grams ahead.
+const READ_AHEAD: usize = 8;
+const LINES_AHEAD: usize = 16;
+const POSTINGS_PER_LINE: usize = 8;
+/// Keys are given back to the allocator in pieces of this size, as the profiles that replace them grow.
+const PIECE: usize = 1 << 20;
+
+/// A common n-gram's place in every tile, and its count.
+type Common = (u32, u8);
+
+/// An n-gram's counts in the documents of a tile, which fill one cache line.
+#[derive(Clone)]
+#[repr(align(64))]
+struct Counts([u8; TILE]);
 
 /// A document's n-grams that others share, with its own count last.
 #[derive(Clone, Default)]
 struct Row {
-    /// The n-gram's place in every tile.
-    common: Vec<(u32, u8)>,
+    common: Vec<Common>,
     /// The n-gram's range of `postings`.
     rare: Vec<(u32, u32, u32)>,
 }
@@ -34,7 +47,9 @@ struct Row {
 pub struct Profiles {
     rows: Vec<Row>,
     /// For each `TILE` documents, their counts of each common n-gram.
-    tiles: Vec<Vec<[u8; TILE]>>,
+    tiles: Vec<Vec<Counts>>,
+    /// Each common n-gram's largest count.
+    largest: Vec<u8>,
     /// The documents and counts of the rare n-grams, and of those with a count too large for a byte.
     postings: Vec<(u32, u32)>,
     weights: Vec<f64>,
@@ -48,38 +63,60 @@ impl Profiles {
         let weights: Vec<f64> =
             corpus.spans().filter(|span| span.len() >= n).map(|span| 1.0 / (span.len() + 1 - n) as f64).collect();
         let documents = weights.len();
-        let Occurrences { keys, document_bits } = occurrences(corpus, n, stream, work)?;
-        let document_of = |key: u64| (key & ((1 << document_bits) - 1)) as u32;
+        let Occurrences { mut keys, document_bits } = occurrences(corpus, n, stream, work)?;
+        let same_gram = |a: &u64, b: &u64| (a ^ b) >> document_bits == 0;
 
-        let mut rows = vec![Row::default(); documents];
-        let mut tiles = vec![Vec::new(); documents.div_ceil(TILE)];
-        let mut postings = Vec::new();
+        let mut profiles = Self {
+            rows: vec![Row::default(); documents],
+            tiles: vec![Vec::new(); documents.div_ceil(TILE)],
+            largest: Vec::new(),
+            postings: Vec::new(),
+            weights,
+            squares: Vec::new(),
+        };
         let mut squares = vec![0u64; documents];
-        for gram in keys.chunk_by(|a, b| (a ^ b) >> document_bits == 0) {
-            let start = postings.len();
-            for run in gram.chunk_by(|a, b| a == b) {
-                let document = document_of(run[0]);
-                squares[document as usize] += (run.len() as u64).pow(2);
-                postings.push((document, run.len() as u32));
+        while !keys.is_empty() {
+            work.check()?;
+            let inside = keys[keys.len().saturating_sub(PIECE)];
+            let piece = keys.partition_point(|key| *key < inside && !same_gram(key, &inside));
+            for gram in keys[piece..].chunk_by(same_gram) {
+                let start = profiles.postings.len();
+                for run in gram.chunk_by(|a, b| a == b) {
+                    let document = (run[0] & ((1 << document_bits) - 1)) as u32;
+                    squares[document as usize] += (run.len() as u64).pow(2);
+                    profiles.postings.push((document, run.len() as u32));
+                }
+                profiles.file_gram(start);
             }
-            let holders = &postings[start..];
-            if holders.len() == 1 {
-                postings.truncate(start);
-            } else if holders.len() * COMMON >= tiles.len() * TILE && holders.iter().all(|&(_, count)| count < 256) {
-                let place = tiles[0].len();
-                tiles.iter_mut().for_each(|tile| tile.push([0; TILE]));
-                for (document, count) in postings.drain(start..) {
-                    tiles[document as usize / TILE][place][document as usize % TILE] = count as u8;
-                    rows[document as usize].common.push((place as u32, count as u8));
-                }
-            } else {
-                for &(document, count) in holders {
-                    rows[document as usize].rare.push((start as u32, postings.len() as u32, count));
-                }
+            keys.truncate(piece);
+            keys.shrink_to_fit();
+        }
+        let scaled = squares.iter().zip(&profiles.weights).map(|(&square, weight)| square as f64 * (weight * weight));
+        Ok(Self { squares: scaled.collect(), ..profiles })
+    }
+
+    /// Puts the n-gram whose postings run from `start` to the end where its products cost least.
+    #[inline]
+    fn file_gram(&mut self, start: usize) {
+        let Self { rows, tiles, largest, postings, .. } = self;
+        let holders = &postings[start..];
+        if holders.len() == 1 {
+            postings.truncate(start);
+        } else if holders.len() * COMMON >= tiles.len() * TILE
+            && let Ok(most) = u8::try_from(holders.iter().fold(0, |most, &(_, count)| count.max(most)))
+        {
+            let place = largest.len();
+            largest.push(most);
+            tiles.iter_mut().for_each(|tile| tile.push(Counts([0; TILE])));
+            for (document, count) in postings.drain(start..) {
+                tiles[document as usize / TILE][place].0[document as usize % TILE] = count as u8;
+                rows[document as usize].common.push((place as u32, count as u8));
+            }
+        } else {
+            for &(document, count) in holders {
+                rows[document as usize].rare.push((start as u32, postings.len() as u32, count));
             }
         }
-        let squares = squares.iter().zip(&weights).map(|(&square, weight)| square as f64 * (weight * weight)).collect();
-        Ok(Self { rows, tiles, postings, weights, squares })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -103,14 +140,11 @@ impl Profiles {
         let new_sums = || vec![0.0; BLOCK * width];
         work.fill(&mut blocks, 1, new_sums, |sums, block, items| {
             let first = block * BLOCK;
-            self.common_products(&self.rows[first..first + items[0].len()], sums, width);
+            sums.fill(0.0);
+            self.add_common_products(&self.rows[first..first + items[0].len()], sums, width);
             for ((document, item), sums) in (first..).zip(items[0].iter_mut()).zip(sums.chunks_mut(width)) {
                 // Sums of whole numbers are exact, so the products are symmetric to the last bit.
-                for &(start, stop, own) in &self.rows[document].rare {
-                    for &(other, count) in &self.postings[start as usize..stop as usize] {
-                        sums[other as usize] += f64::from(own) * f64::from(count);
-                    }
-                }
+                self.add_rare_products(&self.rows[document], sums);
                 let own = self.weights[document];
                 sums.iter_mut().zip(&self.weights).for_each(|(sum, weight)| *sum *= own * weight);
                 sums[document] = self.squares[document];
@@ -120,22 +154,57 @@ impl Profiles {
         Ok(())
     }
 
-    fn common_products(&self, rows: &[Row], out: &mut [f64], width: usize) {
+    fn add_rare_products(&self, row: &Row, sums: &mut [f64]) {
+        for (number, &(start, stop, own)) in row.rare.iter().enumerate() {
+            if let Some(&(start, stop, _)) = row.rare.get(number + READ_AHEAD) {
+                let coming = &self.postings[start as usize..stop as usize];
+                coming.iter().step_by(POSTINGS_PER_LINE).take(LINES_AHEAD).for_each(|posting| prefetch(posting));
+            }
+            for &(other, count) in &self.postings[start as usize..stop as usize] {
+                sums[other as usize] += f64::from(own) * f64::from(count);
+            }
+        }
+    }
+
+    /// Each panel's runs, with the number of their row. A run's products with any document add up within 16 bits.
+    fn runs<'a>(&self, rows: &'a [Row]) -> Vec<Vec<(usize, &'a [Common])>> {
+        let mut panels = vec![Vec::new(); self.largest.len().div_ceil(PANEL)];
+        for (number, row) in rows.iter().enumerate() {
+            let mut rest = &row.common[..];
+            while let Some(&(first, _)) = rest.first() {
+                let (panel, mut bound) = (first as usize / PANEL, 0);
+                let fits = |&&(place, own): &&Common| {
+                    bound += u32::from(own) * u32::from(self.largest[place as usize]);
+                    place as usize / PANEL == panel && bound <= u32::from(u16::MAX)
+                };
+                let run;
+                (run, rest) = rest.split_at(rest.iter().take_while(fits).count());
+                panels[panel].push((number, run));
+            }
+        }
+        panels
+    }
+
+    fn add_common_products(&self, rows: &[Row], out: &mut [f64], width: usize) {
+        let panels = self.runs(rows);
         vectorised(
             #[inline(always)]
             || {
-                for (number, tile) in self.tiles.iter().enumerate() {
-                    for (row, out) in rows.iter().zip(out.chunks_mut(width)) {
-                        let out = &mut out[number * TILE..][..TILE];
-                        out.fill(0.0);
-                        for grams in row.common.chunks(SUMMANDS) {
-                            let mut sums = [0u32; TILE];
+                for (panel, runs) in panels.iter().enumerate() {
+                    for (number, tile) in self.tiles.iter().enumerate() {
+                        let next = self.tiles.get(number + 1).map_or(&[][..], |next| &next[panel * PANEL..]);
+                        let mut coming = next.iter().take(PANEL);
+                        for &(row, grams) in runs {
+                            let mut sums = [0u16; TILE];
                             for &(place, own) in grams {
-                                let counts = &tile[place as usize];
-                                for lane in 0..TILE {
-                                    sums[lane] += u32::from(own) * u32::from(counts[lane]);
+                                if let Some(counts) = coming.next() {
+                                    prefetch(counts);
+                                }
+                                for (sum, &count) in sums.iter_mut().zip(&tile[place as usize].0) {
+                                    *sum += u16::from(own) * u16::from(count);
                                 }
                             }
+                            let out = &mut out[row * width + number * TILE..][..TILE];
                             out.iter_mut().zip(&sums).for_each(|(out, &sum)| *out += f64::from(sum));
                         }
                     }
@@ -150,10 +219,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn sums_may_pass_32_bits() {
-        let profiles = Profiles::new(&Corpus::spelled(&[&"a".repeat(255)[..]; 2]), 1, None, &Work::new(1)).unwrap();
+    fn sums_may_pass_16_bits() {
+        let text = ["a", "b", "c"].map(|sign| sign.repeat(255)).concat();
+        let profiles = Profiles::new(&Corpus::spelled(&[&text[..]; 2]), 1, None, &Work::new(1)).unwrap();
         let mut sums = [0.0; TILE];
-        profiles.common_products(&[Row { common: vec![(0, 255); 70_000], rare: vec![] }], &mut sums, TILE);
-        assert_eq!(sums[1], 70_000.0 * 255.0 * 255.0);
+        profiles.add_common_products(&profiles.rows[..1], &mut sums, TILE);
+        assert_eq!(sums[1], 3.0 * 255.0 * 255.0);
     }
 }
