@@ -78,14 +78,10 @@ def run() -> None:
                 race(f"{script} {signs}", path, partial(map, split), signs=signs)
         table = written("cells.csv", ["id,text", *(f"{number},{line}" for number, line in enumerate(lines))])
         race("CSV, a text per cell", table, cells, column="text")
-        signs_by_row = (f"{number},{sign}" for number, line in enumerate(lines[:80_000]) for sign in line.split())
-        race(
-            "CSV, a sign per row",
-            written("rows.csv", ["id,sign", *signs_by_row]),
-            rows,
-            column="sign",
-            text_column="id",
-        )
+        for title, row in ("CSV", "{},{}"), ("quoted CSV", '{},"{}"'):
+            signs_by_row = (row.format(at, sign) for at, line in enumerate(lines[:80_000]) for sign in line.split())
+            table = written("rows.csv", ["id,sign", *signs_by_row])
+            race(f"{title}, a sign per row", table, rows, column="sign", text_column="id")
         race("JSON Lines", written("a.jsonl", (json.dumps(line.split()) for line in lines)), partial(map, json.loads))
         bases = np.random.default_rng(0).choice(np.frombuffer(b"ACGT", np.uint8), (250_000, 80))
         race("FASTA", written("a.fa", [">genome", *(line.tobytes().decode() for line in bases)]), records)

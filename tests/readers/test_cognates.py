@@ -110,7 +110,7 @@ def test_partial_cognates_and_lists_without_concepts(read):
 REFUSED = {
     "column 'Latin', data row 4: '2' is not 1, 0": TABLE.replace("d,0,1", "d,0,2"),
     "data row 2: 'o'": TABLE.replace("b,0", "b,o").replace("d,0", "d,o"),
-    "data row 5: '2'": TABLE + "total,2,2,1\n",
+    "data row 5: '2'": TABLE + "all,2,2,1\n",
     "'Latin' has empty cells or dashes but no 0": "root,A,Latin\na,1,\nb,0,1\n",
     "rows could be roots or languages": "name,a,b,c\nLatin,1,0,1\nGothic,1,1,0\n",
     "is neither a table": "some,words\nof,prose\n",

@@ -345,6 +345,11 @@ def test_a_row_of_totals_is_known_by_its_name_and_its_sums(file, last, rows):
     assert symcore.read_table(file("a.csv", f"name,lo,hi\na,1,2\nb,3,4\n{last}\n")).height == rows
 
 
+def test_a_sign_is_never_taken_for_a_total(texts):
+    content = "s,at\ncogito,1\nergo,2\nsum,3\n"
+    assert texts("a.csv", content, column="s", texts="file") == [["cogito", "ergo", "sum"]]
+
+
 def test_other_workbooks_are_refused_with_the_way_out(refusal):
     assert "save it as .xlsx" in refusal("a.xls", b"\xd0\xcf\x11\xe0" + bytes(600))
     for name, member in ("a.ods", "content.xml"), ("a.xlsb", "xl/workbook.bin"):

@@ -9,6 +9,7 @@ from typer import Option
 
 import symcore
 from symcore.cli.output import note
+from symcore.report.blocks import counted as counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -116,10 +117,6 @@ def documents(paths: Path | Iterable[Path], *, texts: "Texts" = "file", encoding
 
 def note_read(name: str, origin: str, *sizes: str, then: str = "") -> None:
     note(f"Read {name} ({origin}): {', '.join(sizes)}.{then}")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _shortened(sign: str) -> str:

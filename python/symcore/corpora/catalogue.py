@@ -42,6 +42,7 @@ class Description(Result):
         system: Its row of the catalogue.
         signs: `sign count`, commonest first. An embedded system's signs are numbers.
         lengths: `length texts`, how many texts have each length.
+        origin: How its corpus was read.
     """
 
     method = "corpora_show"
@@ -49,6 +50,7 @@ class Description(Result):
     system: dict[str, str | int | bool | None]
     signs: "pl.DataFrame"
     lengths: "pl.DataFrame"
+    origin: str
 
 
 def systems(*, added: bool = True) -> builtins.list[System]:
@@ -66,7 +68,7 @@ def list() -> Catalogue:
     import polars as pl
 
     rows = pl.DataFrame([_row(system) for system in systems()], infer_schema_length=None)
-    return Catalogue(systems=rows, store=str(store.path()), conventions={"store format": store.FORMAT})
+    return Catalogue(systems=rows, store=str(store.path()), conventions={})
 
 
 def show(name: str) -> Description:
@@ -81,7 +83,8 @@ def show(name: str) -> Description:
         system=_row(system),
         signs=pl.DataFrame({"sign": [str(sign) for sign in signs], "count": counts}),
         lengths=pl.DataFrame({"length": lengths, "texts": texts}),
-        conventions={"read from": corpus.origin or "Python"},
+        origin=corpus.origin or "Python",
+        conventions={},
         notes=("An embedded system has no labels: its signs are numbered by first appearance.",) * system.embedded,
     )
 

@@ -90,7 +90,7 @@ def named_table(grid: Grid, options: Options) -> pl.DataFrame:
         # Files that were joined end to end repeat their header.
         is_data = np.logical_or.reduce([columns[index].ne_missing(header[index]).to_numpy() for index in kept])
         table = table if is_data.all() else table.filter(is_data)
-    return table[:-1] if _ends_in_totals(table) else table
+    return table[:-1] if _ends_in_totals(table, options) else table
 
 
 def holds_names(row: Sequence[str | None], wanted: Sequence[str]) -> int:
@@ -116,9 +116,12 @@ def _any_filled(columns: Sequence[pl.Series], height: int) -> NDArray[np.bool_]:
     return filled
 
 
-def _ends_in_totals(table: pl.DataFrame) -> bool:
-    """A word such as Total could be data, so the row must also hold the sum of a column."""
-    if table.height < 3 or not _TOTAL.fullmatch(next(filter(None, table.row(-1)))):
+def _ends_in_totals(table: pl.DataFrame, options: Options) -> bool:
+    """A word such as sum could be data, so it must stand outside the signs, in a row that adds up a column."""
+    if table.height < 3:
+        return False
+    name, label = next((name, cell) for name, cell in table.row(-1, named=True).items() if cell)
+    if not _TOTAL.fullmatch(label) or holds_names([name], [options.column or ""]):
         return False
     return any(_ends_in_its_sum(column.drop_nulls()) for column in table if column[-1] is not None)
 

@@ -104,7 +104,7 @@ def _text_numbers(texts: pl.Series | None, rows: int) -> NDArray[np.uint32]:
     """A number for each row's text, by first appearance. The rows of a text mostly stand together."""
     if texts is None:
         return np.zeros(rows, np.uint32)
-    runs = (texts if texts.dtype == pl.String else as_text(texts)).rle().struct.unnest()
+    runs = _as_strings(texts).rle().struct.unnest()
     names = as_text(runs["value"].alias(texts.name))
     if names.has_nulls():
         row = runs["len"][: names.is_null().arg_true()[0]].sum() + 1
@@ -158,9 +158,9 @@ def _text_per_row(table: pl.DataFrame, options: Options) -> Corpus:
         raise InputError("--across does not go with --max-pause, which needs a sign per row")
     names = sign_columns(table, options)
     order = row_order(table, options)
-    columns = _without_added_decimals([as_text(table[name]).alias("") for name in names])
+    columns = _without_added_decimals([_as_strings(table.get_column(name)) for name in names])
     _check_padding(columns, options)
-    cells = pl.concat(columns, rechunk=True)
+    cells = as_text(pl.concat(columns, rechunk=True))
     places = order[:, None] + table.height * np.arange(len(names))
     is_filled = cells.is_not_null().to_numpy()[places]
     # Empty cells before a row's first sign and after its last are padding.
@@ -199,13 +199,17 @@ def _as_signs(corpus: Corpus, options: Options) -> Corpus:
 
 def _codes(cells: pl.Series) -> tuple[NDArray[np.uint32], list[str]]:
     """Each cell's number, and the tidy text that the numbers stand for. Each spelling is tidied once."""
-    written = cells if cells.dtype == pl.String else as_text(cells)
-    codes, spellings = _by_first_appearance(written.fill_null(""))
+    codes, spellings = _by_first_appearance(_as_strings(cells).fill_null(""))
     tidy = as_text(spellings).fill_null("")
     if tidy.equals(spellings):
         return codes, tidy.to_list()
     merged, labels = _by_first_appearance(tidy)
     return merged[codes], labels.to_list()
+
+
+def _as_strings(column: pl.Series) -> pl.Series:
+    """Like `as_text`, but leaves the tidying of strings until there are fewer of them."""
+    return column if column.dtype == pl.String else as_text(column)
 
 
 def _by_first_appearance(text: pl.Series) -> tuple[NDArray[np.uint32], pl.Series]:

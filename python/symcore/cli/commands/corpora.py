@@ -16,7 +16,7 @@ corpora = typer.Typer(rich_markup_mode=None)
 
 @corpora.callback(invoke_without_command=True)
 def _start(context: typer.Context) -> None:
-    """List, describe, add and remove the panel's reference systems."""
+    """List, show, add and remove the panel's reference systems."""
     if context.invoked_subcommand is None:
         print(context.get_help())
 

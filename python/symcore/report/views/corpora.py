@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _COLUMNS = {
-    "name": ("system", ""),
+    "name": ("name", ""),
     "class": ("class", ""),
     "kind": ("script or group", ""),
     "texts": ("texts", ","),
-    "tokens": ("signs", ","),
+    "tokens": ("tokens", ","),
     "types": ("types", ","),
 }
 _CLASS_STYLES = {

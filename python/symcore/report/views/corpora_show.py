@@ -22,7 +22,7 @@ def blocks(result: Description) -> list[Block]:
         ("class", str(system["class"]), scored),
         *((name, str(system[name]), "") for name in ("group", "script", "source") if system[name]),
         ("texts", f"{system['texts']:,}", f"of {span} signs"),
-        ("signs", f"{system['tokens']:,}", ""),
+        ("tokens", f"{system['tokens']:,}", ""),
         ("types", f"{system['types']:,}", ""),
     ]
     commonest = result.signs.head(_COMMONEST).with_columns(share=pl.col("count") / system["tokens"])
@@ -30,6 +30,7 @@ def blocks(result: Description) -> list[Block]:
         Heading(f"{system['name']} ({'embedded' if system['embedded'] else 'added'})"),
         Facts(facts),
         *(Paragraph(f"{name.capitalize()}: {system[name]}") for name in ("credit", "terms") if system[name]),
+        Paragraph(f"Read from: {result.origin}"),
         Heading("Commonest signs"),
         Table.of(commonest, {"sign": ("sign", ""), "count": ("count", ","), "share": ("share", ".1%")}),
     ]
