@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.reference.estimators import Ints, starts, tally, x_log_x
+from bench.reference.estimators import starts, tally, x_log_x
+from bench.reference.order import Ints
 from symcore import Corpus
 
 

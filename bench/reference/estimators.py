@@ -1,21 +1,13 @@
 """Block and conditional entropies in NumPy, in bits."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaln, digamma, gammaln, zeta
 
+from bench.reference.order import Ints
 from symcore import Corpus
-
-Ints = NDArray[np.int64]
-
-
-def twins(corpus: Corpus, count: int) -> Iterator[Ints]:
-    rng, signs = np.random.default_rng(0), corpus.signs.astype(np.int64)
-    for _ in range(count):
-        rng.shuffle(signs)
-        yield signs
 
 
 def starts(corpus: Corpus, distance: int) -> Ints:

@@ -6,7 +6,8 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.reference.estimators import Ints, starts, tally
+from bench.reference.estimators import starts, tally
+from bench.reference.order import Ints
 from symcore import Corpus
 
 

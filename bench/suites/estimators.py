@@ -3,11 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 import symcore
 from bench import harness
 from bench.harness import Contender
 from bench.reference import estimators as reference
+from bench.reference import order
 from symcore import Corpus, _core
 
 
@@ -25,7 +27,7 @@ def per_twin(title: str, ours: Callable[..., object], peer: Callable[..., object
     harness.compare(
         title,
         Contender(partial(ours, (0, 0, twins), 1), twins),
-        {"NumPy": Contender(lambda: deque(map(peer, reference.twins(corpus, fewer)), 0), fewer)},
+        {"NumPy": Contender(lambda: deque(map(peer, islice(order.twins(corpus), fewer)), 0), fewer)},
         goals={"NumPy": 5},
         rounds=2,
     )

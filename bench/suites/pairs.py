@@ -1,11 +1,12 @@
 """The corrected test of each pair."""
 
 from functools import partial
+from itertools import islice
 
 import symcore
 from bench import harness
+from bench.reference import order
 from bench.reference import pairs as reference
-from bench.reference.estimators import twins as shuffled
 from bench.suites.estimators import samples
 
 
@@ -14,7 +15,7 @@ def run() -> None:
         harness.compare(
             f"pairs, {title}, {twins:,} twins",
             partial(symcore.pairs, corpus, permutations=twins, threads=1),
-            {"NumPy": lambda corpus=corpus, twins=twins: reference.pairs(corpus, shuffled(corpus, twins))},
+            {"NumPy": lambda corpus=corpus, twins=twins: reference.pairs(corpus, islice(order.twins(corpus), twins))},
             goals={"NumPy": 5},
             rounds=2,
         )
