@@ -41,7 +41,7 @@ def test_worked_example():
 def test_books(reference):
     names = "de_brentano_kasperl", "de_goethe_werther1", "en_melville_moby_dick", "fr_flaubert_bovary"
     texts = [fold((reference / f"books/{name}.txt").read_text(encoding="utf-8"))[:5000] for name in names]
-    matrix = similarity(Corpus.from_texts(texts), n=3, permutations=0).matrix
+    matrix = similarity(Corpus.from_texts(map(list, texts)), n=3, permutations=0).matrix
     assert [matrix[0, 1], matrix[2, 3]] == pytest.approx([0.881239, 0.343495], abs=1e-6)
 
 

@@ -1,5 +1,6 @@
 //! Every occurrence of an n-gram as one exact key, sorted so that counting is reading off runs.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -55,6 +56,40 @@ pub fn occurrences(corpus: &Corpus, n: usize, stream: Option<Stream>, work: &Wor
         keys.iter_mut().for_each(|key| *key = *key << document_bits | document);
     }
     Ok(Occurrences { keys: sort(keys, document_bits, bits(bound), work)?, document_bits })
+}
+
+/// Sorted keys as the documents and counts of each n-gram.
+#[derive(Default)]
+pub struct Tally {
+    pub postings: Vec<(u32, u32)>,
+    /// The range of `postings` of each n-gram that several documents have.
+    shared: Vec<(u32, u32)>,
+}
+
+impl Tally {
+    pub fn read(&mut self, keys: &[u64], document_bits: u32) {
+        self.postings.resize(keys.len(), (0, 0));
+        self.shared.resize(keys.len(), (0, 0));
+        let (mut postings, mut shared, mut first, mut count) = (0, 0, 0, 0);
+        // Where a run ends cannot be predicted, so this loop does not branch on it.
+        for (place, &key) in keys.iter().enumerate() {
+            let change = keys.get(place + 1).map_or(u64::MAX, |next| key ^ next);
+            let ends_gram = change >> document_bits != 0;
+            count += 1;
+            self.postings[postings as usize] = ((key & ((1 << document_bits) - 1)) as u32, count);
+            postings += u32::from(change != 0);
+            count = select_unpredictable(change != 0, 0, count);
+            self.shared[shared] = (first, postings);
+            shared += usize::from(ends_gram & (postings - first > 1));
+            first = select_unpredictable(ends_gram, postings, first);
+        }
+        self.postings.truncate(postings as usize);
+        self.shared.truncate(shared);
+    }
+
+    pub fn shared_grams(&self) -> impl Iterator<Item = &[(u32, u32)]> {
+        self.shared.iter().map(|&(start, stop)| &self.postings[start as usize..stop as usize])
+    }
 }
 
 fn by_document(

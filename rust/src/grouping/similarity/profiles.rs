@@ -3,7 +3,7 @@
 //! An n-gram of one document only adds to that document's length. A rare one lists its documents. A common one has a
 //! byte for every document, which vector instructions multiply far faster than a list can be followed.
 
-use super::grams::{Occurrences, occurrences};
+use super::grams::{Occurrences, Tally, occurrences};
 use crate::corpus::Corpus;
 use crate::ensure;
 use crate::error::Result;
@@ -25,7 +25,7 @@ const READ_AHEAD: usize = 8;
 const LINES_AHEAD: usize = 16;
 const POSTINGS_PER_LINE: usize = 8;
 /// Keys are given back to the allocator in pieces of this size, as the profiles that replace them grow.
-const PIECE: usize = 1 << 20;
+const PIECE: usize = 1 << 16;
 
 /// A common n-gram's place in every tile, and its count.
 type Common = (u32, u8);
@@ -64,7 +64,6 @@ impl Profiles {
             corpus.spans().filter(|span| span.len() >= n).map(|span| 1.0 / (span.len() + 1 - n) as f64).collect();
         let documents = weights.len();
         let Occurrences { mut keys, document_bits } = occurrences(corpus, n, stream, work)?;
-        let same_gram = |a: &u64, b: &u64| (a ^ b) >> document_bits == 0;
 
         let mut profiles = Self {
             rows: vec![Row::default(); documents],
@@ -74,20 +73,16 @@ impl Profiles {
             weights,
             squares: Vec::new(),
         };
-        let mut squares = vec![0u64; documents];
+        let (mut squares, mut tally) = (vec![0u64; documents], Tally::default());
         while !keys.is_empty() {
             work.check()?;
             let inside = keys[keys.len().saturating_sub(PIECE)];
-            let piece = keys.partition_point(|key| *key < inside && !same_gram(key, &inside));
-            for gram in keys[piece..].chunk_by(same_gram) {
-                let start = profiles.postings.len();
-                for run in gram.chunk_by(|a, b| a == b) {
-                    let document = (run[0] & ((1 << document_bits) - 1)) as u32;
-                    squares[document as usize] += (run.len() as u64).pow(2);
-                    profiles.postings.push((document, run.len() as u32));
-                }
-                profiles.file_gram(start);
+            let piece = keys.partition_point(|key| key >> document_bits < inside >> document_bits);
+            tally.read(&keys[piece..], document_bits);
+            for &(document, count) in &tally.postings {
+                squares[document as usize] += u64::from(count).pow(2);
             }
+            tally.shared_grams().for_each(|holders| profiles.add_gram(holders));
             keys.truncate(piece);
             keys.shrink_to_fit();
         }
@@ -95,24 +90,23 @@ impl Profiles {
         Ok(Self { squares: scaled.collect(), ..profiles })
     }
 
-    /// Puts the n-gram whose postings run from `start` to the end where its products cost least.
+    /// Puts an n-gram, given as its documents and counts, where its products cost least.
     #[inline]
-    fn file_gram(&mut self, start: usize) {
+    fn add_gram(&mut self, holders: &[(u32, u32)]) {
         let Self { rows, tiles, largest, postings, .. } = self;
-        let holders = &postings[start..];
-        if holders.len() == 1 {
-            postings.truncate(start);
-        } else if holders.len() * COMMON >= tiles.len() * TILE
+        if holders.len() * COMMON >= tiles.len() * TILE
             && let Ok(most) = u8::try_from(holders.iter().fold(0, |most, &(_, count)| count.max(most)))
         {
             let place = largest.len();
             largest.push(most);
             tiles.iter_mut().for_each(|tile| tile.push(Counts([0; TILE])));
-            for (document, count) in postings.drain(start..) {
+            for &(document, count) in holders {
                 tiles[document as usize / TILE][place].0[document as usize % TILE] = count as u8;
                 rows[document as usize].common.push((place as u32, count as u8));
             }
         } else {
+            let start = postings.len();
+            postings.extend_from_slice(holders);
             for &(document, count) in holders {
                 rows[document as usize].rare.push((start as u32, postings.len() as u32, count));
             }
