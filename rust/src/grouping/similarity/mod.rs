@@ -9,6 +9,7 @@ pub use profiles::{LONGEST_GRAM, Profiles};
 use crate::corpus::Corpus;
 use crate::ensure;
 use crate::error::Result;
+use crate::simd::vectorised;
 use crate::work::Work;
 
 /// Below this share of a profile's squared length, what is left after centring is rounding error.
@@ -112,19 +113,42 @@ pub fn compare(
         .map(|((neighbours, cosines), sum)| (matrix_rows.next(), neighbours, cosines, sum))
         .collect();
     profiles.each_row(&mut rows, work, |document, row, (matrix_row, neighbours, cosines, sum)| {
-        for (other, (value, square)) in row.iter_mut().zip(&squares).enumerate() {
-            *value = (centred(document, other, *value) / (squares[document] * square).sqrt()).clamp(-1.0, 1.0);
+        if count == 1 {
+            // The same as `centred`, in a form that vector instructions can follow.
+            let (own, between) = (with_profiles[document], with_centroids[0]);
+            row.iter_mut().zip(with_profiles).for_each(|(value, other)| *value = *value - (own + other) + between);
+        } else {
+            row.iter_mut().enumerate().for_each(|(other, value)| *value = centred(document, other, *value));
         }
+        **sum = to_cosines(row, squares[document], &squares) - row[document];
         if let Some(matrix_row) = matrix_row {
             matrix_row.copy_from_slice(row);
         }
-        **sum = row.iter().filter(|cosine| !cosine.is_nan()).sum::<f64>() - row[document];
         cosines.fill(f64::NAN);
         for (rank, (other, cosine)) in nearest::highest(row.iter().copied(), document, keep).into_iter().enumerate() {
             (neighbours[rank], cosines[rank]) = (other, cosine);
         }
     })?;
     Ok(result)
+}
+
+/// Divides inner products by the lengths of both profiles, and returns the sum of the cosines that are defined.
+fn to_cosines(row: &mut [f64], own_square: f64, squares: &[f64]) -> f64 {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (value, square) in row.iter_mut().zip(squares) {
+                *value = (*value / (own_square * square).sqrt()).clamp(-1.0, 1.0);
+            }
+            let mut sums = [0.0; 8];
+            for cosines in row.chunks(sums.len()) {
+                for (sum, &cosine) in sums.iter_mut().zip(cosines) {
+                    *sum += if cosine.is_nan() { 0.0 } else { cosine };
+                }
+            }
+            sums.iter().sum()
+        },
+    )
 }
 
 fn zeros<T: Clone + Default>(rows: usize, columns: usize) -> Result<Vec<T>> {
