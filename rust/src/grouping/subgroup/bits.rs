@@ -24,10 +24,7 @@ impl Span {
     fn masked(&self, sets: &[Lanes<u64>], word: usize) -> Lanes<u64> {
         let first = if word == self.words.start { self.first } else { !0 };
         let (mask, bits) = (first & if word + 1 == self.words.end { self.last } else { !0 }, sets[word]);
-        lanes(
-            #[inline(always)]
-            |lane| bits[lane] & mask,
-        )
+        lanes!(|lane| bits[lane] & mask)
     }
 
     /// How many roots each language of a strip has.
@@ -37,15 +34,9 @@ impl Span {
         for word in self.words.clone() {
             turn_by_turn();
             let bits = self.masked(sets, word);
-            counts = lanes(
-                #[inline(always)]
-                |lane| counts[lane] + i64::from(bits[lane].count_ones()),
-            );
+            counts = lanes!(|lane| counts[lane] + i64::from(bits[lane].count_ones()));
         }
-        lanes(
-            #[inline(always)]
-            |lane| counts[lane] as f64,
-        )
+        lanes!(|lane| counts[lane] as f64)
     }
 
     /// How many roots each language of one strip has in common with each of another.
@@ -55,17 +46,9 @@ impl Span {
         for word in self.words.clone() {
             turn_by_turn();
             let (down, across) = (&down[word], self.masked(across, word));
-            update(
-                &mut counts,
-                #[inline(always)]
-                |row, l, count| count + i64::from((down[row] & across[l]).count_ones()),
-            );
+            update!(&mut counts, |row, l, count| count + i64::from((down[row] & across[l]).count_ones()));
         }
-        update(
-            &mut common,
-            #[inline(always)]
-            |row, lane, _| counts[row][lane] as f64,
-        );
+        update!(&mut common, |row, lane, _| counts[row][lane] as f64);
         common
     }
 }
@@ -87,18 +70,14 @@ fn transposed(mut square: Tile<u64>) -> Tile<u64> {
     #[inline(always)]
     fn swap_quarters<const HALF: usize>(square: &mut Tile<u64>) {
         let (old, low) = (*square, u64::MAX / ((1 << HALF) + 1));
-        update(
-            square,
-            #[inline(always)]
-            |row, lane, own| {
-                let other = old[row ^ (HALF / LANES)][lane ^ (HALF % LANES)];
-                if (row * LANES + lane) & HALF == 0 {
-                    own & low | other << HALF & !low
-                } else {
-                    own & !low | other >> HALF & low
-                }
-            },
-        );
+        update!(square, |row, lane, own| {
+            let other = old[row ^ (HALF / LANES)][lane ^ (HALF % LANES)];
+            if (row * LANES + lane) & HALF == 0 {
+                own & low | other << HALF & !low
+            } else {
+                own & !low | other >> HALF & low
+            }
+        });
     }
     swap_quarters::<32>(&mut square);
     swap_quarters::<16>(&mut square);

@@ -7,9 +7,36 @@ pub type Lanes<T> = [T; LANES];
 /// Eight languages against eight others, which fits in the vector registers.
 pub type Tile<T> = [Lanes<T>; LANES];
 
-/// `value(lane)` for each lane, in a form that compiles to vector instructions.
+// A closure that is not inlined is compiled without the wide vectors, so each kernel passes its own through a macro.
+
+/// The value of the closure for each lane.
+macro_rules! lanes {
+    (|$lane:pat_param| $value:expr) => {
+        $crate::grouping::subgroup::grid::by_lane(
+            #[inline(always)]
+            |$lane| $value,
+        )
+    };
+}
+
+/// Replaces each cell of a tile by the value of `|row, lane, cell|`.
+macro_rules! update {
+    ($tile:expr, |$($argument:pat_param),*| $value:expr) => {
+        $crate::grouping::subgroup::grid::by_cell($tile, #[inline(always)] |$($argument),*| $value)
+    };
+}
+
+/// Calls `|down, across, tile|`, with the widest vectors, for a square grid's tiles on and below the diagonal.
+macro_rules! each_tile {
+    ($grid:expr, |$($argument:pat_param),*| $body:expr) => {
+        $crate::simd::vectorised(#[inline(always)] || $grid.by_lower_tile(#[inline(always)] |$($argument),*| $body))
+    };
+}
+
+pub(super) use {each_tile, lanes, update};
+
 #[inline(always)]
-pub fn lanes<T: Copy + Default>(mut value: impl FnMut(usize) -> T) -> Lanes<T> {
+pub fn by_lane<T: Copy + Default>(mut value: impl FnMut(usize) -> T) -> Lanes<T> {
     let mut values = [T::default(); LANES];
     for (lane, slot) in values.iter_mut().enumerate() {
         *slot = value(lane);
@@ -17,11 +44,11 @@ pub fn lanes<T: Copy + Default>(mut value: impl FnMut(usize) -> T) -> Lanes<T> {
     values
 }
 
-/// Replaces each cell by `value(row, lane, cell)`. The rows are spelled out so that lanes, not rows, become vectors.
+/// The rows are spelled out so that lanes, not rows, become vectors.
 #[inline(always)]
-pub fn update<T: Copy + Default>(tile: &mut Tile<T>, value: impl Fn(usize, usize, T) -> T) {
+pub fn by_cell<T: Copy + Default>(tile: &mut Tile<T>, value: impl Fn(usize, usize, T) -> T) {
     macro_rules! rows {
-        ($($row:literal)*) => { [$(lanes(#[inline(always)] |lane| value($row, lane, tile[$row][lane]))),*] };
+        ($($row:literal)*) => { [$(lanes!(|lane| value($row, lane, tile[$row][lane]))),*] };
     }
     *tile = rows!(0 1 2 3 4 5 6 7);
 }
@@ -80,9 +107,8 @@ impl<T: Copy + Default> Grid<T> {
         &mut self.strip_mut(across).as_chunks_mut().0[down]
     }
 
-    /// Calls `each(down, across, tile)` for the tiles of a square grid that hold the diagonal and what is below it.
     #[inline(always)]
-    pub fn update_lower(&mut self, mut each: impl FnMut(usize, usize, &mut Tile<T>)) {
+    pub fn by_lower_tile(&mut self, mut each: impl FnMut(usize, usize, &mut Tile<T>)) {
         for across in 0..self.strips() {
             for (down, tile) in self.strip_mut(across).as_chunks_mut().0.iter_mut().enumerate().skip(across) {
                 turn_by_turn();

@@ -1,7 +1,7 @@
 //! The estimators. Every square grid here has only its lower half filled.
 
 use super::bits::Span;
-use super::grid::{Grid, LANES, Lanes, Tile, lanes, pairs, turn_by_turn, update};
+use super::grid::{Grid, LANES, Lanes, Tile, each_tile, lanes, pairs, turn_by_turn, update};
 use super::ln::ln;
 use super::margin::Margin;
 use super::table::Sample;
@@ -63,21 +63,13 @@ impl Levels {
     fn count_complete(&mut self, sample: &Sample) {
         let (languages, present) = (sample.languages(), &sample.present);
         let (shareable, all) = (Span::new(sample.slices(2..languages + 1)), Span::new(sample.slices(1..languages + 1)));
-        vectorised(
-            #[inline(always)]
-            || {
-                self.shared.update_lower(
-                    #[inline(always)]
-                    |down, across, out| {
-                        *out = shareable.common(present.strip(down), present.strip(across));
-                    },
-                );
-                self.residues.clear();
-                for strip in 0..present.strips() {
-                    self.residues.push(all.count(present.strip(strip)));
-                }
-            },
-        );
+        self.residues.clear();
+        each_tile!(self.shared, |down, across, out| {
+            *out = shareable.common(present.strip(down), present.strip(across));
+            if down == across {
+                self.residues.push(all.count(present.strip(down)));
+            }
+        });
         for (language, &residues) in self.residues.as_flattened()[..languages].iter().enumerate() {
             self.shared[(language, language)] = residues;
         }
@@ -85,137 +77,78 @@ impl Levels {
 
     /// After a sliced estimate of the same sample: k_i·k_j / a_ij over all roots that are known in both languages.
     ///
-    /// It is scaled up to all roots. Otherwise a fragment would have low levels with everything, and so seem to part late.
+    /// It is scaled up to all roots. Otherwise a fragment would have low levels with everything, and seem to part late.
     pub fn switch_to_slr(&mut self, sample: &Sample) {
         let (Sample { present, known, .. }, incomplete) = (sample, Span::new(sample.incomplete()));
         let (complete, all) = (sample.incomplete().start as f64, sample.incomplete().end as f64);
-        vectorised(
-            #[inline(always)]
-            || {
-                self.values.update_lower(
-                    #[inline(always)]
-                    |down, across, out| {
-                        let (own, others, shared) =
-                            (self.residues[down], self.residues[across], self.shared.tile_mut(down, across));
-                        let more = incomplete.common(present.strip(down), present.strip(across));
-                        update(
-                            shared,
-                            #[inline(always)]
-                            |row, l, shared| shared + more[row][l],
-                        );
-                        let more = incomplete.common(present.strip(down), known.strip(across));
-                        update(
-                            out,
-                            #[inline(always)]
-                            |row, l, _| own[row] + more[row][l],
-                        );
-                        let more = incomplete.common(known.strip(down), present.strip(across));
-                        update(
-                            out,
-                            #[inline(always)]
-                            |row, l, own| own * (others[l] + more[row][l]),
-                        );
-                        let more = incomplete.common(known.strip(down), known.strip(across));
-                        update(
-                            out,
-                            #[inline(always)]
-                            |row, l, product| product * all / (shared[row][l] * (complete + more[row][l])),
-                        );
-                    },
-                );
-            },
-        );
+        each_tile!(self.values, |down, across, out| {
+            let (own, others, shared) =
+                (self.residues[down], self.residues[across], self.shared.tile_mut(down, across));
+            let more = incomplete.common(present.strip(down), present.strip(across));
+            update!(shared, |row, l, shared| shared + more[row][l]);
+            let more = incomplete.common(present.strip(down), known.strip(across));
+            update!(out, |row, l, _| own[row] + more[row][l]);
+            let more = incomplete.common(known.strip(down), present.strip(across));
+            update!(out, |row, l, own| own * (others[l] + more[row][l]));
+            let more = incomplete.common(known.strip(down), known.strip(across));
+            update!(out, |row, l, product| product * all / (shared[row][l] * (complete + more[row][l])));
+        });
     }
 
-    #[inline(always)]
     fn cut_slices(&mut self, sample: &Sample) {
         self.slices.clear();
         self.slice_shares.clear();
         let total = sample.slices(2..sample.languages() + 1).len() as f64;
-        for frequency in 2..=sample.languages() {
-            let roots = sample.slices(frequency..frequency + 1);
-            if !roots.is_empty() {
-                self.slice_shares.push(total / roots.len() as f64);
-                let span = Span::new(roots);
-                for strip in 0..sample.present.strips() {
-                    self.slice_residues.strip_mut(strip)[self.slices.len()] = span.count(sample.present.strip(strip));
+        vectorised(
+            #[inline(always)]
+            || {
+                for frequency in 2..=sample.languages() {
+                    let roots = sample.slices(frequency..frequency + 1);
+                    if !roots.is_empty() {
+                        self.slice_shares.push(total / roots.len() as f64);
+                        let (span, slice) = (Span::new(roots), self.slices.len());
+                        for strip in 0..sample.present.strips() {
+                            self.slice_residues.strip_mut(strip)[slice] = span.count(sample.present.strip(strip));
+                        }
+                        self.slices.push(span);
+                    }
                 }
-                self.slices.push(span);
-            }
-        }
+            },
+        );
     }
 
     fn slice_by_slice(&mut self, sample: &Sample, averaged: bool) {
-        vectorised(
-            #[inline(always)]
-            || {
-                self.cut_slices(sample);
-                self.values.update_lower(
-                    #[inline(always)]
-                    |down, across, sums| {
-                        let (own, others) = (self.slice_residues.strip(down), self.slice_residues.strip(across));
-                        let used = self.slices_used.tile_mut(down, across);
-                        (*sums, *used) = Default::default();
-                        for ((span, &own), &others) in self.slices.iter().zip(own).zip(others) {
-                            let shared = span.common(sample.present.strip(down), sample.present.strip(across));
-                            update(
-                                sums,
-                                #[inline(always)]
-                                |row, l, sum| {
-                                    let level = own[row] * others[l] / shared[row][l];
-                                    sum + if shared[row][l] > 0.0 { level } else { 0.0 }
-                                },
-                            );
-                            update(
-                                used,
-                                #[inline(always)]
-                                |row, l, used| used + if shared[row][l] > 0.0 { 1.0 } else { 0.0 },
-                            );
-                        }
-                        let most = if averaged { f64::INFINITY } else { 1.0 };
-                        update(
-                            sums,
-                            #[inline(always)]
-                            |row, l, sum| sum / used[row][l].min(most),
-                        );
-                    },
-                );
-            },
-        );
+        self.cut_slices(sample);
+        let most = if averaged { f64::INFINITY } else { 1.0 };
+        each_tile!(self.values, |down, across, sums| {
+            let (own, others) = (self.slice_residues.strip(down), self.slice_residues.strip(across));
+            let used = self.slices_used.tile_mut(down, across);
+            (*sums, *used) = Default::default();
+            for ((span, &own), &others) in self.slices.iter().zip(own).zip(others) {
+                let shared = span.common(sample.present.strip(down), sample.present.strip(across));
+                update!(sums, |row, l, sum| {
+                    let level = own[row] * others[l] / shared[row][l];
+                    sum + if shared[row][l] > 0.0 { level } else { 0.0 }
+                });
+                update!(used, |row, l, used| used + if shared[row][l] > 0.0 { 1.0 } else { 0.0 });
+            }
+            update!(sums, |row, l, sum| sum / used[row][l].min(most));
+        });
     }
 
     fn pooled(&mut self, sample: &Sample) {
-        vectorised(
-            #[inline(always)]
-            || {
-                self.cut_slices(sample);
-                self.values.update_lower(
-                    #[inline(always)]
-                    |down, across, out| {
-                        let (own, others) = (self.slice_residues.strip(down), self.slice_residues.strip(across));
-                        let mut sums = Tile::<f64>::default();
-                        for ((share, own), others) in self.slice_shares.iter().zip(own).zip(others) {
-                            turn_by_turn();
-                            let weighted = lanes(
-                                #[inline(always)]
-                                |l| share * others[l],
-                            );
-                            update(
-                                &mut sums,
-                                #[inline(always)]
-                                |row, l, sum| sum + own[row] * weighted[l],
-                            );
-                        }
-                        let shared = self.shared.tile(down, across);
-                        update(
-                            out,
-                            #[inline(always)]
-                            |row, l, _| sums[row][l] / shared[row][l],
-                        );
-                    },
-                );
-            },
-        );
+        self.cut_slices(sample);
+        each_tile!(self.values, |down, across, out| {
+            let (own, others) = (self.slice_residues.strip(down), self.slice_residues.strip(across));
+            let mut sums = Tile::<f64>::default();
+            for ((share, own), others) in self.slice_shares.iter().zip(own).zip(others) {
+                turn_by_turn();
+                let weighted = lanes!(|l| share * others[l]);
+                update!(&mut sums, |row, l, sum| sum + own[row] * weighted[l]);
+            }
+            let shared = self.shared.tile(down, across);
+            update!(out, |row, l, _| sums[row][l] / shared[row][l]);
+        });
     }
 
     fn margin(&mut self, sample: &Sample) -> bool {
@@ -223,25 +156,19 @@ impl Levels {
         let mut sizes: Vec<f64> = (0..=languages).map(|f| sample.slices(f..f + 1).len() as f64).collect();
         let universal = std::mem::take(&mut sizes[languages]);
         let residues: Vec<f64> = self.residues.as_flattened()[..languages].iter().map(|all| all - universal).collect();
-        vectorised(
+        let settled = vectorised(
             #[inline(always)]
             || {
                 let (fit, settled) = Margin::fit(&sizes, &residues);
                 fit.expect(&mut self.values);
-                self.values.update_lower(
-                    #[inline(always)]
-                    |down, across, out| {
-                        let shared = self.shared.tile(down, across);
-                        update(
-                            out,
-                            #[inline(always)]
-                            |row, l, expected| (universal + expected) / shared[row][l],
-                        );
-                    },
-                );
                 settled
             },
-        )
+        );
+        each_tile!(self.values, |down, across, out| {
+            let shared = self.shared.tile(down, across);
+            update!(out, |row, l, expected| (universal + expected) / shared[row][l]);
+        });
+        settled
     }
 
     /// Gives the pairs that share nothing the highest level of the others, and says whether there were any.
@@ -255,10 +182,7 @@ impl Levels {
                     for (below, levels) in values.strip(strip)[strip * LANES..languages].iter().enumerate() {
                         turn_by_turn();
                         let levels = *levels;
-                        sums = lanes(
-                            #[inline(always)]
-                            |l| sums[l] + if l < below { levels[l] } else { 0.0 },
-                        );
+                        sums = lanes!(|l| sums[l] + if l < below { levels[l] } else { 0.0 });
                     }
                 }
                 !sums.iter().sum::<f64>().is_finite()
@@ -277,38 +201,18 @@ impl Levels {
     /// Moves the levels by little more than rounding does. A tie that always went one way would pass for support.
     pub fn break_ties(&mut self, stream: &mut Stream) {
         const NUDGE: f64 = 1e-10;
-        let luck: Vec<_> = (0..self.values.strips()).map(|_| lanes(|_| stream.uniform())).collect();
-        vectorised(
-            #[inline(always)]
-            || {
-                self.values.update_lower(
-                    #[inline(always)]
-                    |down, across, out| {
-                        let (own, others) = (luck[down], luck[across]);
-                        update(
-                            out,
-                            #[inline(always)]
-                            |row, l, level| level * (1.0 + NUDGE * others[l] * own[row]),
-                        );
-                    },
-                );
-            },
-        );
+        let luck: Vec<_> = (0..self.values.strips()).map(|_| lanes!(|_| stream.uniform())).collect();
+        each_tile!(self.values, |down, across, out| {
+            let (own, others) = (luck[down], luck[across]);
+            update!(out, |row, l, level| level * (1.0 + NUDGE * others[l] * own[row]));
+        });
     }
 
     pub fn take_logarithms(&mut self) {
-        vectorised(
-            #[inline(always)]
-            || {
-                self.values.update_lower(
-                    #[inline(always)]
-                    |_, _, out| {
-                        for level in out.as_flattened_mut() {
-                            *level = ln(*level);
-                        }
-                    },
-                );
-            },
-        );
+        each_tile!(self.values, |_, _, out| {
+            for level in out.as_flattened_mut() {
+                *level = ln(*level);
+            }
+        });
     }
 }

@@ -96,10 +96,7 @@ fn dot(first: &[f64], second: &[f64]) -> f64 {
     let ((first, first_rest), (second, second_rest)) = (first.as_chunks::<LANES>(), second.as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
     for (first, second) in first.iter().zip(second) {
-        sums = lanes(
-            #[inline(always)]
-            |lane| sums[lane] + first[lane] * second[lane],
-        );
+        sums = lanes!(|lane| sums[lane] + first[lane] * second[lane]);
     }
     sums.iter().sum::<f64>() + first_rest.iter().zip(second_rest).map(|(a, b)| a * b).sum::<f64>()
 }

@@ -62,22 +62,14 @@ impl Joiner {
         self.sizes.fill(1.0);
         for across in 0..distances.strips() {
             let lower = distances.tile(across, across);
-            update(
-                self.distances.tile_mut(across, across),
-                #[inline(always)]
-                |row, lane, _| {
-                    if row == lane { 0.0 } else { lower[row.max(lane)][row.min(lane)] }
-                },
-            );
+            update!(self.distances.tile_mut(across, across), |row, lane, _| {
+                if row == lane { 0.0 } else { lower[row.max(lane)][row.min(lane)] }
+            });
             for down in across + 1..distances.strips() {
                 turn_by_turn();
                 let lower = distances.tile(down, across);
                 *self.distances.tile_mut(down, across) = *lower;
-                update(
-                    self.distances.tile_mut(across, down),
-                    #[inline(always)]
-                    |row, lane, _| lower[lane][row],
-                );
+                update!(self.distances.tile_mut(across, down), |row, lane, _| lower[lane][row]);
             }
         }
         for (strip, totals) in self.totals.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
@@ -85,10 +77,7 @@ impl Joiner {
             if rule == Rule::Neighbours {
                 for cells in &self.distances.strip(strip)[..leaves] {
                     turn_by_turn();
-                    sums = lanes(
-                        #[inline(always)]
-                        |l| sums[l] + cells[l],
-                    );
+                    sums = lanes!(|l| sums[l] + cells[l]);
                 }
             }
             *totals = sums;
@@ -111,16 +100,9 @@ impl Joiner {
                 for (tile, totals) in self.distances.strip(strip).as_chunks().0[strip..].iter().zip(&totals[strip..]) {
                     turn_by_turn();
                     let mut tile = *tile;
-                    update(
-                        &mut tile,
-                        #[inline(always)]
-                        |row, _, distance| scale * distance - totals[row],
-                    );
+                    update!(&mut tile, |row, _, distance| scale * distance - totals[row]);
                     for values in tile {
-                        best = lanes(
-                            #[inline(always)]
-                            |l| lesser(values[l], best[l]),
-                        );
+                        best = lanes!(|l| lesser(values[l], best[l]));
                     }
                 }
                 best
@@ -131,10 +113,7 @@ impl Joiner {
             #[inline(always)]
             |strip| {
                 let distances = self.distances.strip(strip)[first];
-                lanes(
-                    #[inline(always)]
-                    |l| scale * distances[l],
-                )
+                lanes!(|l| scale * distances[l])
             },
         );
         (first.min(second), first.max(second))
@@ -153,16 +132,10 @@ impl Joiner {
             turn_by_turn();
             let rows = self.distances.strip_mut(strip);
             let (first, second, old) = (rows[kept], rows[gone], *totals);
-            let merged = lanes(
-                #[inline(always)]
-                |l| first[l] + share * (second[l] - first[l]) - shortening,
-            );
+            let merged = lanes!(|l| first[l] + share * (second[l] - first[l]) - shortening);
             rows[kept] = merged;
             if rule == Rule::Neighbours {
-                *totals = lanes(
-                    #[inline(always)]
-                    |l| old[l] + merged[l] - first[l] - second[l],
-                );
+                *totals = lanes!(|l| old[l] + merged[l] - first[l] - second[l]);
             }
         }
         self.totals[kept] = if rule == Rule::Neighbours { total } else { 0.0 };
@@ -206,26 +179,12 @@ fn least(totals: &[Lanes<f64>], values: impl Fn(usize) -> Lanes<f64>) -> usize {
     for (strip, totals) in totals.iter().enumerate() {
         turn_by_turn();
         let values = values(strip);
-        let values = lanes(
-            #[inline(always)]
-            |l| values[l] - totals[l],
-        );
-        places = lanes(
-            #[inline(always)]
-            |l| if values[l] < best[l] { strip * LANES + l } else { places[l] },
-        );
-        best = lanes(
-            #[inline(always)]
-            |l| lesser(values[l], best[l]),
-        );
+        let values = lanes!(|l| values[l] - totals[l]);
+        places = lanes!(|l| if values[l] < best[l] { strip * LANES + l } else { places[l] });
+        best = lanes!(|l| lesser(values[l], best[l]));
     }
     let least = best.into_iter().fold(f64::INFINITY, lesser);
-    lanes(
-        #[inline(always)]
-        |l| if best[l] == least { places[l] } else { usize::MAX },
-    )
-    .into_iter()
-    .fold(usize::MAX, usize::min)
+    lanes!(|l| if best[l] == least { places[l] } else { usize::MAX }).into_iter().fold(usize::MAX, usize::min)
 }
 
 /// Passes over a `value` that is NaN, as those of vacant places can be.
