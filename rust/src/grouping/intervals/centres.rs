@@ -10,6 +10,11 @@ pub trait Centres {
     /// Whether these centres minimise squared differences, rather than absolute ones.
     const SQUARED: bool;
 
+    /// If the weights adapt, a typical distance between rows.
+    fn typical_distance(&self) -> Option<f64> {
+        None
+    }
+
     /// Starts again with empty clusters near these prototypes.
     fn clear(&mut self, prototypes: &Prototypes);
 
@@ -70,6 +75,12 @@ impl<'a> Means<'a> {
 
 impl Centres for Means<'_> {
     const SQUARED: bool = true;
+
+    fn typical_distance(&self) -> Option<f64> {
+        let logs: Vec<f64> = self.whole_scatter.iter().filter(|&&sum| sum > 0.0).map(|&sum| libm::log(sum)).collect();
+        let (count, rows) = (logs.len() as f64, self.table.rows() as f64);
+        (count > 0.0).then(|| libm::exp(logs.iter().sum::<f64>() / count / 2.0) * (count / rows).sqrt())
+    }
 
     fn clear(&mut self, prototypes: &Prototypes) {
         self.anchors.clone_from(&prototypes.points);

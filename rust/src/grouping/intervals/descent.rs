@@ -2,6 +2,8 @@
 //!
 //! Much as in Hamerly's k-means, a row cannot change sides until the prototypes have moved, in all, as far as its
 //! nearest one leads the next. Only then is it measured again, which saves most of the work and changes no label.
+//! Adaptive weights also stretch distances. That is counted as the move it would be for a row at a typical distance,
+//! and the lead of a row that lies further out is discounted to match.
 
 use super::Table;
 use super::centres::{Centres, add};
@@ -34,6 +36,7 @@ pub struct Descent<'a, C> {
     sizes: Vec<usize>,
     /// The most that moves of the prototypes can have cost any lead, added up over the rounds.
     drift: f64,
+    typical_distance: Option<f64>,
     /// For each row, the drift at which its lead may be used up. Infinities pad it to whole words of marks.
     due: Vec<f64>,
     /// Rows to measure; at first, the pool that prototypes are drawn from.
@@ -46,6 +49,7 @@ impl<'a, C: Centres> Descent<'a, C> {
     pub fn new(table: &'a Table, centres: C, clusters: usize) -> Self {
         Self {
             table,
+            typical_distance: centres.typical_distance(),
             centres,
             prototypes: Prototypes::default(),
             previous: Prototypes::default(),
@@ -135,7 +139,7 @@ impl<'a, C: Centres> Descent<'a, C> {
 
     /// Gives the first `queued` rows of the queue to their nearest prototypes, and tells whether any moved.
     fn assign(&mut self, queued: usize) -> bool {
-        let Self { table, centres, prototypes, lanes, labels, sizes, drift, due, queue, .. } = self;
+        let Self { table, centres, prototypes, lanes, labels, sizes, drift, typical_distance, due, queue, .. } = self;
         let (table, drift, labels, due) = (*table, *drift, &mut labels[..], &mut due[..]);
         lanes.load(prototypes);
         vectorised(
@@ -147,6 +151,11 @@ impl<'a, C: Centres> Descent<'a, C> {
                     let mut dues = [0.0; BATCH];
                     for (place, due) in dues.iter_mut().enumerate() {
                         *due = MARGIN * (drift + Self::distance(second[place])) - Self::distance(first[place]);
+                    }
+                    if let Some(typical) = *typical_distance {
+                        for (due, second) in dues.iter_mut().zip(second) {
+                            *due = drift + (*due - drift) * (typical / second.sqrt()).min(1.0);
+                        }
                     }
                     for ((&row, &new), &next_due) in rows.iter().zip(&clusters).zip(&dues) {
                         let row = row as usize;
@@ -194,9 +203,11 @@ impl<'a, C: Centres> Descent<'a, C> {
             longest = [longest[0].max(moved), longest[1].max(longest[0].min(moved))];
         }
         self.drift += longest[0] + longest[1];
-        if *weights != self.previous.weights {
-            // Leads under other weights say nothing.
-            self.due[..self.table.rows()].fill(0.0);
+        if let Some(typical) = self.typical_distance {
+            let ratios = weights.iter().zip(&self.previous.weights).map(|(new, old)| new / old);
+            let (least, most) = ratios.fold((1.0, 1.0), |(least, most), ratio| (ratio.min(least), ratio.max(most)));
+            // From 1 on every lead is used up anyway, and a huge drift would swallow later ones.
+            self.drift += typical * (most.sqrt() - least.sqrt()).min(2.0);
         }
     }
 
