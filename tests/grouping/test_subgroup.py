@@ -201,7 +201,7 @@ def test_p_value_is_uniform_without_a_tree_and_twins_show_the_bias():
     tables = [named(rng.random((150, 6)) < np.linspace(0.3, 0.8, 6)) for _ in range(100)]
     p_values = [subgroup(table, resamples=0, permutations=19, rng=n).p_value for n, table in enumerate(tables)]
     assert np.mean(p_values) == pytest.approx(0.525, abs=5 * np.sqrt(1 / 12 / 100))
-    star = subgroup(named(simulation.evolve(rng, 12, 3000, 0.7, star=True)[0]), estimator="slr", resamples=0)
+    star = subgroup(named(simulation.evolve(rng, 12, 3000, 0.7, top=12)[0]), estimator="slr", resamples=0)
     assert min(star.residue_correlation, star.shuffled_residue_correlation) > 0.7
 
 
@@ -215,10 +215,15 @@ def test_twins_agree_with_numpy():
 
 @pytest.mark.parametrize("column", range(3))
 def test_simulation_table(column):
-    values = simulation.simulate(simulation.SHAPES[column], 100, np.random.default_rng(column))
-    for name, rows in simulation.EXPECTED.items():
-        for measure, expected in enumerate(rows):
-            assert not expected or simulation.deviation(values[name][measure], expected[column], measure, 100) < 5
+    rng = np.random.default_rng(column)
+    runs = np.array([simulation.one_run(rng, simulation.SHAPES[column]) for _ in range(100)])
+    for (measure, name), values in zip(simulation.CELLS, runs.T, strict=True):
+        expected = simulation.EXPECTED[name][measure][column]
+        # A rare outcome may be missing from a sample, so its share is taken from both.
+        share = (values.mean() + 2 * expected) / 3
+        variance = share * (100 - share) if measure == 2 else values.var(ddof=1)
+        margin = 5 * np.sqrt(variance * (1 / 100 + 1 / 200)) + simulation.LAST_DIGITS[measure] / 2
+        assert values.mean() == pytest.approx(expected, abs=margin)
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)
