@@ -12,16 +12,19 @@ from symcore.examples.text_types import example
 from symcore.grouping.text_types.procedure import Procedure
 
 
+def _ranking(points: np.ndarray, labels: np.ndarray, permutations: int) -> None:
+    Procedure(points, labels.astype(np.uint32), permutations, seed=0, threads=1).ranking("centroid", 0)
+
+
 def run() -> None:
     rng = np.random.default_rng(0)
     for categories, size, permutations in (6, 18, 2000), (20, 50, 200), (68, 150, 20):
         labels = np.repeat(np.arange(categories), size)
         points = rng.normal(size=(len(labels), 18)) + rng.normal(size=(categories, 18))[labels]
-        procedure = Procedure(points, labels.astype(np.uint32), permutations, seed=0, threads=1)
         few = permutations // 10
         compare(
             f"a shuffled ranking, {categories} categories of {size}",
-            Contender(partial(procedure.ranking, "centroid", None, 0), permutations),
+            Contender(partial(_ranking, points, labels, permutations), permutations),
             {"NumPy": Contender(partial(reference.shuffled_scores, points, labels, few, rng), few)},
             goals={"NumPy": 5},
         )

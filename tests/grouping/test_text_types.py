@@ -142,6 +142,20 @@ def test_nothing_is_selected_below_the_baseline():
     assert result.selected == () and "below random assignment" in repr(result)
 
 
+def test_a_large_category_does_not_carry_noise_past_the_cutoff():
+    # The outlier is a cluster of its own, so the F-measure is high whatever the labels are.
+    documents = [example()["recipe"][0], *example()["news"]]
+    result = text_types({"large": documents + documents[1:] * 2, "small": documents[1:3]}, learner="single")
+    step = result.ranking.row(0, named=True)
+    assert step["shuffled"] > step["f_measure"] > max(0.9, step["baseline"])
+    assert result.selected == () and "below shuffled labels" in repr(result)
+
+
+def test_a_selection_that_shuffles_often_match_is_named():
+    result = text_types({"a": example()["news"][:2], "b": example()["recipe"][:2]}, start="B")
+    assert result.selected == ("b", "a") and "not clearly better" in result.notes[0]
+
+
 @pytest.mark.parametrize("learner", ["svm", "kmeans", "ward", "single", "complete", "average", "weighted"])
 def test_every_learner_separates_distinct_shapes(learner):
     shapes = {"terse": (2, 3), "wordy": (30, 40), "long": (2, 300)}
@@ -178,7 +192,7 @@ def test_empty_documents_and_the_window_are_named():
         ({"a": [WORKED] * 2}, {}, "from 2 to 500 categories"),
         ({"a": [WORKED] * 2, "b": [WORKED] * 3}, {}, "same structure"),
         ({"a": [WORKED] * 2, "b": [WORKED] * 3}, {"window": True}, "leave out --window"),
-        ({"a": [WORKED] * 2, "b": [WORKED] * 2}, {"start": "c"}, "choose from 'a', 'b'"),
+        ({"a": [WORKED] * 2, "b": [WORKED] * 2}, {"start": "c"}, "the labels are 'a', 'b'"),
         ({"a": [[("paragraph", [1.5])]]}, {}, "a/1: a document is"),
         ({"a": [[("title", [1])]]}, {}, "a/1: a document is"),
         ({"a": [7]}, {}, "a/1: a document is"),

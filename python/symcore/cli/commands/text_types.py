@@ -43,9 +43,9 @@ def text_types(
         categories = symcore.read_categories(folder, encoding=encoding) if folder else {}
         if folder:
             kinds = [kind for documents in categories.values() for blocks in documents.values() for kind, _ in blocks]
-            sizes = {"document": sum(map(len, categories.values())), **Counter(kinds)}
+            sizes = ("document", sum(map(len, categories.values()))), *Counter(kinds).items()
             origin = f"{len(categories):,} categories, a subfolder each"
-            note_read(str(folder), origin, *(counted(number, noun) for noun, number in sizes.items()))
+            note_read(str(folder), origin, *(counted(number, noun) for noun, number in sizes))
         result = symcore.text_types(
             categories if folder else example(),
             learner=learner,

@@ -1,6 +1,5 @@
 """Pustylnikov and Mehler's text types: telling categories of documents apart by structure alone."""
 
-import unicodedata
 from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import ClassVar
@@ -10,7 +9,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from symcore import checks
-from symcore.columns import listed
+from symcore.columns import find_name, listed
 from symcore.errors import InputError
 from symcore.grouping.text_types.categories import Categories, outlines
 from symcore.grouping.text_types.learners import FOLDS, Learner
@@ -25,6 +24,7 @@ _MAX_LINKED_UNASKED = 5_000
 _PERMUTATIONS = {"centroid": 1000, "svm": 20, "kmeans": 20}
 _LINKAGE_PERMUTATIONS = 100
 _MAX_PERMUTATIONS = 1_000_000
+_DOUBTFUL = 0.05
 _SCORE_TYPES = dict.fromkeys(("f_measure", "baseline", "shuffled", "p_value"), pl.Float64)
 
 
@@ -71,7 +71,7 @@ def text_types(
         learner: Leave-one-out nearest `centroid`, a cross-validated linear `svm`, or a clustering: `kmeans`, or
             `ward`, `single`, `complete`, `average` or `weighted` linkage.
         start: The first category; by default the procedure starts from the best pair.
-        cutoff: Stop when the F-measure falls below this, or below the baseline.
+        cutoff: Stop when the F-measure falls below this, below the baseline, or below its mean on shuffled labels.
         window: Keep only the categories whose size is within half a standard deviation of the mean size.
         permutations: How many times to run the procedure on shuffled labels; 0 for none. By default 1,000 for the
             nearest centroid, 100 for a linkage, and 20 for `svm` and `kmeans`.
@@ -87,7 +87,7 @@ def text_types(
     seed, threads = checks.seed(rng), checks.threads(threads)
     kept, notes = outlines(categories, window)
     names, sizes = list(kept), list(map(len, kept.values()))
-    first = None if start is None else _place(start, names)
+    first = None if start is None else names.index(find_name(names, str(start), "label"))
     if learner not in _PERMUTATIONS and sum(sizes) > MAX_LINKED:
         raise InputError(f"a linkage takes at most {MAX_LINKED:,} documents, not {sum(sizes):,}; use --learner kmeans")
     features = signatures([blocks for members in kept.values() for blocks in members.values()])
@@ -103,8 +103,8 @@ def text_types(
         # Loaded before the limit is set, so that the limit reaches its threads, which would change its sums.
         import sklearn  # noqa: F401
     with threadpool_limits(1):
-        procedure = Procedure(points, labels, permutations, seed, threads)
-        order, steps, failed = procedure.ranking(learner, first, cutoff)
+        procedure = Procedure(points, labels, permutations, seed, threads, first)
+        order, steps, failed = procedure.ranking(learner, cutoff)
         overall = {each: procedure.overall(each) for each in dict.fromkeys(compared)}
 
     passed = len(order) if not failed else len(order) - 1 if len(order) > 2 else 0
@@ -115,6 +115,8 @@ def text_types(
         pl.all(),
         pl.Series("selected", np.arange(len(order)) < passed),
     )
+    if doubtful := ranking.filter("selected", pl.col("p_value") > _DOUBTFUL)["category"].to_list():
+        notes.append(f"Selected, but not clearly better than shuffled labels (p > {_DOUBTFUL}): {listed(doubtful)}.")
     validation = {"centroid": "leave one out", "svm": f"{FOLDS} stratified folds"}.get(learner)
     return TextTypes(
         ranking=ranking,
@@ -139,10 +141,3 @@ def text_types(
         seed=seed,
         notes=tuple(notes),
     )
-
-
-def _place(category: str, names: list[str]) -> int:
-    composed = [unicodedata.normalize("NFC", str(name)) for name in (*names, category)]
-    if (place := composed.index(composed[-1])) == len(names):
-        raise InputError(f"there is no category {category!r} to start from; choose from {listed(names)}")
-    return place

@@ -1,6 +1,7 @@
 """The iterative categorisation procedure, beside random assignment and shuffled labels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import get_args
 
 import numpy as np
@@ -31,22 +32,27 @@ class Procedure:
     permutations: int
     seed: int
     threads: int
+    start: int | None = None
 
-    def ranking(self, learner: Learner, start: int | None, cutoff: float) -> tuple[list[int], list[Score], bool]:
+    def ranking(self, learner: Learner, cutoff: float) -> tuple[list[int], list[Score], bool]:
         """The categories in order, the score of each step, and whether the last step failed."""
         steps = int(self.labels.max())
         if learner == "centroid":
-            order, found = _core.text_types.Signatures(self.points, self.labels).rank(start, steps)
+            order, found = self._signatures.rank(self.start, steps)
         else:
-            order, found = learners.rank(self.points, self.labels, learner, self.seed, start, steps, cutoff)
+            order, found = learners.rank(self.points, self.labels, learner, self.seed, self.start, steps, cutoff)
         baselines = []
         for step, value in enumerate(found):
             baselines.append(self._baseline(learner, order[: step + 2]))
-            if failed := value < max(cutoff, baselines[-1]) - TIE:
+            if value < max(cutoff, baselines[-1]) - TIE:
                 break
-        steps = len(baselines)
-        shuffled = self._shuffled_rankings(learner, start, steps)
-        return order[: steps + 1], list(map(_score, found, baselines, shuffled.T)), failed
+        scores = []
+        for score in map(_score, found, baselines, self._shuffled_rankings(learner, len(baselines)).T):
+            scores.append(score)
+            # Where one category holds most documents, noise passes both the cut-off and random assignment.
+            if failed := score.f_measure < max(cutoff, score.baseline, score.shuffled or 0) - TIE:
+                break
+        return order[: len(scores) + 1], scores, failed
 
     def overall(self, learner: Learner) -> Score:
         """The score on all categories together."""
@@ -54,8 +60,8 @@ class Procedure:
         baseline = self._baseline(learner, list(range(steps + 1)))
         if learner == "centroid":
             # Any order of selection ends with all categories.
-            found = _core.text_types.Signatures(self.points, self.labels).rank(0, steps)[1][-1]
-            return _score(found, baseline, self._shuffled_rankings(learner, 0, steps)[:, -1])
+            found = self._signatures.rank(self.start, steps)[1][-1]
+            return _score(found, baseline, self._shuffled_centroids[:, -1])
         if learner == "svm":
             found, *shuffled = (
                 learners.score(self.points, labels, learner, self.seed)
@@ -80,16 +86,25 @@ class Procedure:
     def _shuffled_labels(self, replicate: int) -> Labels:
         return np.random.default_rng([self.seed, replicate + 1]).permutation(self.labels)
 
-    def _shuffled_rankings(self, learner: Learner, start: int | None, steps: int) -> NDArray[np.float64]:
+    @cached_property
+    def _signatures(self) -> _core.text_types.Signatures:
+        return _core.text_types.Signatures(self.points, self.labels)
+
+    @cached_property
+    def _shuffled_centroids(self) -> NDArray[np.float64]:
+        """Every step of the nearest centroid on each shuffle, which serves the ranking and the overall score."""
+        steps = int(self.labels.max())
+        scores = self._signatures.shuffled_rankings(self.start, steps, self.permutations, self.seed, self.threads)
+        return scores.reshape(-1, steps)
+
+    def _shuffled_rankings(self, learner: Learner, steps: int) -> NDArray[np.float64]:
         if learner == "centroid":
-            signatures = _core.text_types.Signatures(self.points, self.labels)
-            scores = signatures.shuffled_rankings(start, steps, self.permutations, self.seed, self.threads)
-            return scores.reshape(-1, steps)
+            return self._shuffled_centroids[:, :steps]
         rows = []
         for replicate in range(self.permutations):
             progress.report(replicate / self.permutations)
             rows.append(
-                learners.rank(self.points, self._shuffled_labels(replicate), learner, self.seed, start, steps)[1]
+                learners.rank(self.points, self._shuffled_labels(replicate), learner, self.seed, self.start, steps)[1]
             )
         return np.reshape(rows, (-1, steps))
 

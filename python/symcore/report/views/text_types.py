@@ -74,11 +74,10 @@ def _ending(result: TextTypes) -> list[Block]:
     last = result.ranking.row(-1, named=True)
     if last["selected"]:
         return []
-    limit = (
-        "random assignment" if last["f_measure"] < last["baseline"] else f"the cut-off, {result.conventions['cutoff']}"
-    )
-    text = f"The last step falls below {limit}."
+    limits = {"random assignment": last["baseline"], "shuffled labels": last["shuffled"] or 0}
+    missed = next((name for name, limit in limits.items() if last["f_measure"] < limit), None)
+    cutoff = f"the cut-off, {result.conventions['cutoff']}"
+    text = f"The last step falls below {missed or cutoff}."
     if result.unranked:
-        text += f" Not ranked: {listed(result.unranked)}."
-        text += " Give --cutoff 0 to go on." if last["f_measure"] >= last["baseline"] else ""
+        text += f" Not ranked: {listed(result.unranked)}." + " Give --cutoff 0 to go on." * (missed is None)
     return [Paragraph(text)]
