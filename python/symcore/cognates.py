@@ -1,5 +1,6 @@
 """Which language has which root, from a 0/1 table or from a word list."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -20,6 +21,8 @@ _LANGUAGE = ("doculect", "language", "language_id", "taxon", "taxa", "languages"
 _CONCEPT = ("concept", "parameter_id", "concept_id", "conceptid", "meaning", "gloss")
 _COGNATE = ("cogid", "cognateset_id", "cognate_id", "cognate_set", "cognate_class", "cognacy", "cognate", "cogids")
 _ROOT = ("root", "roots", "id", "no", "number", "character", "feature", "etymon", "lemma", "word", *_COGNATE, *_CONCEPT)
+# Columns about the roots, which may hold 0 and 1 just as a language does.
+_FLAG = re.compile(r"(is_)?(loan(word)?s?|borrow(ed|ing)|doubt(ful)?|uncertain|total|sum|count|frequency)\??")
 
 _BLANK, _NO_MARK = -2, -3
 _MARKS = {
@@ -156,6 +159,8 @@ def _from_marks(frame: pl.DataFrame, language: pl.Series | None) -> tuple[tuple[
     """The arguments of `Cognates` for a 0/1 table, whose rows are languages if a column names them."""
     marks = _marks(frame)
     holds_data = np.array([_holds_data(column, marks[:, index], index == 0) for index, column in enumerate(frame)])
+    if language is None:
+        holds_data &= [not _FLAG.fullmatch(_plain(name)) for name in frame.columns]
     names = [name for name, is_data in zip(frame.columns, holds_data, strict=True) if is_data]
     others = [name for name, is_data in zip(frame.columns, holds_data, strict=True) if not is_data]
     if len(names) < 2:

@@ -204,3 +204,9 @@ def test_published_cldf_agrees_with_its_word_list(reference):
         return (present.T.astype(int) @ present).tolist()
 
     assert shared(whole) == shared(part)
+
+
+def test_a_column_of_flags_is_no_language(tmp_path):
+    (tmp_path / "a.csv").write_text("root,A,B,Loan?,total\nr1,1,0,1,1\nr2,0,1,0,1\nr3,0,1,0,1\n")
+    table = read_cognates(tmp_path / "a.csv")
+    assert table.languages == ("A", "B") and "passing over 'root', 'Loan?', 'total'" in table.origin

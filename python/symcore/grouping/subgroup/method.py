@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from symcore import _core, checks, progress
 from symcore.cognates import PRESENT, UNKNOWN, Cognates
-from symcore.columns import listed
+from symcore.columns import listed, series_of
 from symcore.errors import InputError
 from symcore.grouping.linkage import linkage
 from symcore.grouping.subgroup import selection
@@ -178,7 +178,7 @@ def _pairs(
 
 
 def _groups(names: tuple[str, ...], front: LanguageTree, nj: LanguageTree, levels: NDArray[np.float64]) -> pl.DataFrame:
-    rows = []
+    rows, members = [], []
     for title, tree, other in ("broad front", front, nj), ("neighbour joining", nj, front):
         others = {split for _, split in other.splits()}
         for node, split in tree.splits():
@@ -186,9 +186,11 @@ def _groups(names: tuple[str, ...], front: LanguageTree, nj: LanguageTree, level
             level = float(levels.take(first, 0).take(second, 1).sum()) / (len(first) * len(second))
             # Every tree parts one language from the rest.
             in_both = split in others or len(split) in (1, len(names) - 1)
-            rows.append((title, [names[leaf] for leaf in tree.members[node]], tree.support[node], level, in_both))
-    schema = {"tree": str, "languages": list[str], "support": float, "level": float, "in_both": bool}
-    return pl.DataFrame(rows, schema, orient="row")
+            rows.append((title, tree.support[node], level, in_both))
+            members.append([names[leaf] for leaf in tree.members[node]])
+    schema = {"tree": str, "support": float, "level": float, "in_both": bool}
+    languages = series_of("languages", members).cast(pl.List(pl.String))
+    return pl.DataFrame(rows, schema, orient="row").insert_column(1, languages)
 
 
 def _cautions(
