@@ -200,6 +200,14 @@ def _checked_classes(classes: Any, rows: int) -> pl.Series:
         raise InputError(f"{len(labels):,} classes were given for {rows:,} rows; give one a row")
     if (missing := labels.is_null()).any():
         raise InputError(f"data row {missing.arg_true()[0] + 1} has no class; give it one, or remove the row")
+    distinct = labels.unique(maintain_order=True)
+    if len(distinct) in (1, rows):
+        cause = "all rows are of one class" if len(distinct) == 1 else "no two rows share a class"
+        raise InputError(f"{cause}, so the classes cannot score a clustering; leave out --classes")
+    # Single letters such as A and a may well be two classes.
+    words = distinct.filter(distinct.str.len_chars() > 1)
+    if len(alike := words.filter(words.str.to_lowercase().is_duplicated())):
+        raise InputError(f"the classes {columns.listed(alike.to_list())} differ only in case; spell each one way")
     return labels
 
 

@@ -48,10 +48,12 @@ def _baseline(result: IntervalsResult) -> list[Block]:
     if baseline.p_value is None:
         return []
     rows = f" on a sample of {baseline.rows:,} rows" if baseline.rows < len(result.labels) else ""
+    # Enough decimals to show the deviation, or the two shares could look equal beside a small p.
+    spec = f".{next((places for places in range(1, 6) if (baseline.shuffled_sd or 1) * 100 * 10**places >= 1), 6)}%"
     return [
         Paragraph(
-            f"With each variable shuffled on its own, clusters explain {baseline.shuffled_explained:.1%} "
-            f"(SD {shown(baseline.shuffled_sd, '.1%')}), against {baseline.explained:.1%} unshuffled: "
+            f"With each variable shuffled on its own, clusters explain {baseline.shuffled_explained:{spec}} "
+            f"(SD {shown(baseline.shuffled_sd, spec)}), against {baseline.explained:{spec}} unshuffled: "
             f"p = {baseline.p_value:.2g}. Both are the best of {baseline.starts:,} starts{rows}."
         )
     ]

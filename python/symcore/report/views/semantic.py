@@ -60,7 +60,7 @@ def draw(result: Semantic, figure: "Figure") -> None:
     labelled = len(words) <= _LABELS_DRAWN
     width = 2 + 0.075 * max(len(label(word)) for word in words)
     figure.set_size_inches(4 * width, 1.3 + max(2, dendrogram.INCHES_PER_LEAF * len(words)) if labelled else 8)
-    stability = f"{shown(result.stability, '.0%')}, shuffled {shown(result.shuffled_stability, '.0%')}"
+    stability = f"{shown(result.stability, '.1%')}, shuffled {shown(result.shuffled_stability, '.1%')}"
     figure.suptitle(f"Environment of {label(result.around)} (split-half stability of the space {stability})", size=10)
     for axes, (name, tree) in zip(figure.subplots(1, len(result.trees)), result.trees.items(), strict=True):
         dendrogram.draw(axes, tree, words if labelled else None, highlighted={0})

@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::hint::black_box;
 
 use super::Table;
+use crate::simd::prefetch;
 
 /// Clusters measured at once.
 const LANES: usize = 8;
@@ -75,7 +76,7 @@ impl Lanes {
                         .iter()
                         .skip(first + ROWS_AHEAD)
                         .take(ABREAST)
-                        .for_each(|&row| prefetch(table.row(row as usize)));
+                        .for_each(|&row| prefetch_row(table.row(row as usize)));
                 }
                 let rows: [&[f64]; ABREAST] = from_fn(|row| &row_at(first + row)[..group.len()]);
                 let mut sums = [[0.0; LANES]; ABREAST];
@@ -106,11 +107,8 @@ impl Lanes {
 
 /// Starts to bring a row into cache: the rows that are due lie too scattered for the processor to foresee.
 #[inline(always)]
-fn prefetch(_row: &[f64]) {
-    #[cfg(target_arch = "x86_64")]
-    for place in [0, 8.min(_row.len() - 1), 16.min(_row.len() - 1), _row.len() - 1] {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing that a program can read.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(_row.as_ptr().wrapping_add(place).cast()) };
+fn prefetch_row(row: &[f64]) {
+    for place in [0, 8, 16, usize::MAX] {
+        prefetch(&row[place.min(row.len() - 1)]);
     }
 }
