@@ -45,8 +45,22 @@ def descend(points, prototypes, distance):
     return float((residuals if distance == "hausdorff" else weights[labels] * residuals**2).sum()), labels
 
 
+def first_prototypes(points, clusters, distance, rng):
+    """Greedy k-means++ on a sample of twelve rows a cluster, with three candidates for each prototype."""
+    if distance == "adaptive-l2" and rng.random() < 0.5:
+        return points[rng.choice(len(points), clusters, replace=False)]
+    sample = points[rng.choice(len(points), min(12 * clusters, len(points)), replace=False)]
+    terms = cdist(sample, sample, "cityblock" if distance == "hausdorff" else "sqeuclidean")
+    chosen, gaps = [0], terms[0]
+    for draws in rng.random((clusters - 1, 3)):
+        candidates = gaps.cumsum().searchsorted(draws * gaps.sum())
+        chosen.append(candidates[np.minimum(gaps, terms[candidates]).sum(axis=1).argmin()])
+        gaps = np.minimum(gaps, terms[chosen[-1]])
+    return sample[chosen]
+
+
 def lowest(points, clusters, distance, starts, rng):
-    draws = (points[rng.choice(len(points), clusters, replace=False)] for _ in range(starts))
+    draws = (first_prototypes(points, clusters, distance, rng) for _ in range(starts))
     return min(descend(points, prototypes, distance)[0] for prototypes in draws)
 
 

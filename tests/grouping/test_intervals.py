@@ -111,6 +111,13 @@ def test_recovers_planted_prototypes(distance):
     assert (result.corrected_rand, result.baseline.rows, result.baseline.p_value) == (1, 500, 1 / 20)
 
 
+@pytest.mark.parametrize("distance", DISTANCES)
+def test_finds_many_clusters_that_lie_far_apart(distance):
+    classes = np.arange(600) % 25
+    bounds = random_bounds(6, 600, 2) + 100 * np.c_[classes // 5, classes % 5][..., None]
+    assert intervals(bounds, classes=classes, distance=distance, permutations=1).corrected_rand == 1
+
+
 def test_only_tran_duckstein_is_blind_to_widths():
     scores = {
         distance: intervals(example(), classes="climate", distance=distance, starts=100, permutations=1).corrected_rand

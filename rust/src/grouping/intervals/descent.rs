@@ -5,9 +5,9 @@
 //! Adaptive weights also stretch distances. That is counted as the move it would be for a row at a typical distance,
 //! and the lead of a row that lies further out is discounted to match.
 
-use super::Table;
 use super::centres::{Centres, add};
 use super::prototypes::{BATCH, Lanes, Nearest, Prototypes};
+use super::{Table, seeds};
 use crate::random::Stream;
 use crate::simd::vectorised;
 use crate::work::Work;
@@ -109,25 +109,15 @@ impl<'a, C: Centres> Descent<'a, C> {
         }
     }
 
-    /// Takes random rows, no two alike, as the prototypes, and leaves every row in the queue.
+    /// Draws the prototypes, and leaves every row in the queue.
     fn draw(&mut self, stream: &mut Stream) -> Option<()> {
-        let (table, points) = (self.table, &mut self.prototypes.points);
-        let wanted = self.sizes.len() * table.columns;
+        let (table, clusters, Prototypes { points, weights }) = (self.table, self.sizes.len(), &mut self.prototypes);
         let refill = |queue: &mut [u32]| queue.iter_mut().zip(0..).for_each(|(slot, row)| *slot = row);
         refill(&mut self.queue);
-        points.clear();
-        let mut left = table.rows();
-        while points.len() < wanted {
-            left = left.checked_sub(1)?;
-            self.queue.swap(left, stream.below(left as u32 + 1) as usize);
-            let row = table.row(self.queue[left] as usize);
-            if points.chunks_exact(table.columns).all(|point| point != row) {
-                points.extend_from_slice(row);
-            }
-        }
+        seeds::draw(table, clusters, Self::term, &mut self.queue, stream, points)?;
         refill(&mut self.queue);
-        self.prototypes.weights.clear();
-        self.prototypes.weights.extend(table.weights.iter().cycle().take(wanted));
+        weights.clear();
+        weights.extend(table.weights.iter().cycle().take(points.len()));
         Some(())
     }
 

@@ -6,6 +6,7 @@
 mod centres;
 mod descent;
 mod prototypes;
+mod seeds;
 
 pub use descent::Partition;
 
