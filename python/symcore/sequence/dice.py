@@ -99,8 +99,11 @@ def dice(*, rolls: int = 4000, sweep_rolls: int = 100, rng: checks.Rng = 0, thre
             nan_to_null=True,
         ),
         seed=seed,
-        conventions={"rolls": rolls, "sweep rolls": sweep_rolls, "text lengths": "3 to 14", "estimator": "plug-in"},
-        notes=("U_r is undefined, and writing stays unsorted, unless there are more pair types than sign types.",),
+        conventions={"rolls": rolls, "sweep_rolls": sweep_rolls},
+        notes=(
+"Texts have 3 to 14 signs, and entropies are plug-in.",
+"U_r is undefined, and writing stays unsorted, unless there are more pair types than sign types.",
+),
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from symcore import _core, checks
+from symcore import _core, checks, progress
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.result import PYTHON_ONLY, Result
@@ -105,7 +105,16 @@ def pairs(
     if np.diff(core.offsets).max() <= lag:
         raise InputError(f"{corpus.name}: no text has two signs {lag:,} apart; lower --lag")
 
-    columns, maxima = _core.sequence.pair_test(core, null, lag, float(damping), (seed, 0, permutations), threads)
+    with progress.stage(0, 1, 3):
+        test = _core.sequence.PairTest(core, null, lag, (seed, 0, permutations), threads)
+    with progress.stage(1, 1, 3):
+        columns = test.columns()
+    means, deviations = columns["null_mean"], columns["null_sd"]
+    scales = 1 / np.where(deviations > 0, np.sqrt(deviations**2 + float(damping)), np.inf)
+    # The core scores the twins by the same two operations, so equal counts tie exactly.
+    columns["z"] = (columns["count"] - means) * scales
+    with progress.stage(2, 1, 3):
+        maxima = test.maxima(means, scales)
     rising = np.sort(maxima)
     # The corpus's own largest |z| reaches every pair's, which is the 1.
     p_values = (1 + permutations - np.searchsorted(rising, np.abs(columns["z"]))) / (permutations + 1)

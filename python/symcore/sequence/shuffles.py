@@ -12,6 +12,7 @@ from symcore.sequence.choices import Null
 
 _SIGNS_PER_BATCH = 1 << 20
 _MOST_SIGNS_PER_BATCH = 1 << 26
+_MOST_TWINS_PER_BATCH = 4096
 
 
 def shuffles(
@@ -36,10 +37,13 @@ def shuffles(
         rng: The seed. A twin depends only on the corpus, the null, the seed and its place in the series.
         threads: How many threads to use; by default one for each core.
     """
-    arrays = shuffled_signs(corpus, permutations=permutations, null=null, rng=rng, threads=threads)
-    labels, lengths = np.fromiter(corpus.labels, object, corpus.types), np.diff(corpus.offsets)
-    numbered = (_core.number(signs, corpus.types, lengths) for signs in arrays)
-    return (Corpus(core, tuple(labels.take(used).tolist()), corpus.name, corpus.origin) for core, used in numbered)
+    batches, threads = _batches(corpus, permutations, null, rng, threads)
+    labels = tuple(corpus.labels)
+    return (
+        Corpus(core, own_labels, corpus.name, corpus.origin)
+        for draws in batches
+        for core, own_labels in _core.sequence.twin_corpora(corpus.core, labels, null, draws, threads)
+    )
 
 
 def shuffled_signs(
@@ -54,11 +58,19 @@ def shuffled_signs(
 
     Each array may be kept or changed: none is used again.
     """
+    batches, threads = _batches(corpus, permutations, null, rng, threads)
+    return (signs for draws in batches for signs in _core.sequence.twin_signs(corpus.core, null, draws, threads))
+
+
+def _batches(
+    corpus: Corpus, permutations: int, null: Null, rng: checks.Rng, threads: int | None
+) -> tuple[Iterator[tuple[int, int, int]], int]:
+    """The draws of each batch, and the number of threads."""
     if not isinstance(corpus, Corpus) or corpus.tokens == 0:
         raise InputError("shuffles takes a Corpus with at least one sign: use symcore.read or Corpus.from_texts")
     checks.choice("null", null, Null)
     permutations, seed, threads = checks.permutations(permutations), checks.seed(rng), checks.threads(threads)
     # Each thread gets a twin of a long corpus, as far as memory allows.
     batch = max(_SIGNS_PER_BATCH // corpus.tokens, min(threads, _MOST_SIGNS_PER_BATCH // corpus.tokens), 1)
-    ranges = ((seed, start, min(start + batch, permutations)) for start in range(0, permutations, batch))
-    return (signs for draws in ranges for signs in _core.sequence.twin_signs(corpus.core, null, draws, threads))
+    batch = min(batch, _MOST_TWINS_PER_BATCH)
+    return ((seed, start, min(start + batch, permutations)) for start in range(0, permutations, batch)), threads

@@ -8,6 +8,8 @@ use crate::sequence::estimators::Spectrum;
 
 /// The most numbers that one call may return.
 const MAX_VALUES: usize = 1 << 30;
+/// What a twin as an object counts as, however few its signs.
+const VALUES_PER_OBJECT: usize = 256;
 /// Beyond these, rounding would show in NSB's weights.
 const MAX_TOTAL: u128 = 1_000_000_000_000;
 const MAX_POSSIBLE: f64 = 1e100;
@@ -47,10 +49,11 @@ fn spectrum(counts: &PyReadonlyArray1<'_, u64>, possible: f64) -> PyResult<Spect
 pub mod sequence {
     use std::collections::BTreeMap;
     use std::f64::consts::LOG2_E;
+    use std::sync::Arc;
 
     use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
     use pyo3::prelude::*;
-    use pyo3::types::PyDict;
+    use pyo3::types::{PyDict, PyTuple};
 
     use super::{rows_of, spectrum, table};
     use crate::bindings::corpus::PyCorpus;
@@ -150,7 +153,7 @@ pub mod sequence {
         threads: usize,
     ) -> PyResult<Rolls<'py>> {
         let (reading, draws) = (reading.parse::<Reading>()?, rows_of(draws, 3)?);
-        let possible = reading.possible();
+        let possible = reading.possible;
         let record = |figures: PairFigures, types| {
             let per_type = figures.pair_types as f64 / types as f64;
             ([figures.c_r(types), figures.u_r(types).unwrap_or(f64::NAN), per_type], figures.verdict(types))
@@ -192,27 +195,69 @@ pub mod sequence {
         Ok(curve::control(types, rigid, seed)?.into())
     }
 
-    /// The columns of the tested pairs, and each twin's largest |z|.
+    /// Each of its three steps draws the twins once.
+    #[pyclass(frozen)]
+    struct PairTest {
+        test: Arc<pairs::PairTest>,
+        threads: usize,
+    }
+
+    #[pymethods]
+    impl PairTest {
+        #[new]
+        fn new(
+            py: Python<'_>,
+            corpus: &PyCorpus,
+            null: &str,
+            lag: usize,
+            draws: (u64, usize, usize),
+            threads: usize,
+        ) -> PyResult<Self> {
+            let (corpus, null, draws) = (corpus.0.clone(), null.parse()?, rows_of(draws, 1)?);
+            let arrangements = pairs::Arrangements { corpus, null, lag, draws };
+            let test = interruptible(py, threads, move |work| pairs::PairTest::new(arrangements, work))?;
+            Ok(Self { test: Arc::new(test), threads })
+        }
+
+        fn columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+            let test = self.test.clone();
+            let tested = interruptible(py, self.threads, move |work| test.pairs(work))?;
+            let (columns, cells) = (PyDict::new(py), tested.iter().map(|pair| pair.cell));
+            columns.set_item("first", PyArray1::from_iter(py, cells.clone().map(|cell| cell.first)))?;
+            columns.set_item("second", PyArray1::from_iter(py, cells.clone().map(|cell| cell.second)))?;
+            columns.set_item("count", PyArray1::from_iter(py, cells.map(|cell| i64::from(cell.count))))?;
+            columns.set_item("null_mean", PyArray1::from_iter(py, tested.iter().map(|pair| pair.mean)))?;
+            columns.set_item("null_sd", PyArray1::from_iter(py, tested.iter().map(|pair| pair.variance.sqrt())))?;
+            Ok(columns)
+        }
+
+        fn maxima<'py>(
+            &self,
+            means: PyReadonlyArray1<'py, f64>,
+            scales: PyReadonlyArray1<'py, f64>,
+        ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+            let (py, test) = (means.py(), self.test.clone());
+            let (means, scales) = (means.as_array().to_vec(), scales.as_array().to_vec());
+            Ok(PyArray1::from_vec(py, interruptible(py, self.threads, move |work| test.maxima(&means, &scales, work))?))
+        }
+    }
+
+    /// Each twin, with the labels in the order of its own numbers.
     #[pyfunction]
-    fn pair_test<'py>(
+    fn twin_corpora<'py>(
         py: Python<'py>,
         corpus: &PyCorpus,
+        labels: Bound<'py, PyTuple>,
         null: &str,
-        lag: usize,
-        damping: f64,
         draws: (u64, usize, usize),
         threads: usize,
-    ) -> PyResult<(Bound<'py, PyDict>, Bound<'py, PyArray1<f64>>)> {
-        let (corpus, null, draws) = (corpus.0.clone(), null.parse::<Null>()?, rows_of(draws, 1)?);
-        let test = interruptible(py, threads, move |work| pairs::test(&corpus, null, lag, damping, &draws, work))?;
-        let (columns, cells) = (PyDict::new(py), test.cells.iter());
-        columns.set_item("first", PyArray1::from_iter(py, cells.clone().map(|cell| cell.first)))?;
-        columns.set_item("second", PyArray1::from_iter(py, cells.clone().map(|cell| cell.second)))?;
-        columns.set_item("count", PyArray1::from_iter(py, cells.map(|cell| i64::from(cell.count))))?;
-        for (name, values) in [("null_mean", test.means), ("null_sd", test.deviations), ("z", test.z)] {
-            columns.set_item(name, PyArray1::from_vec(py, values))?;
-        }
-        Ok((columns, PyArray1::from_vec(py, test.maxima)))
+    ) -> PyResult<Vec<(PyCorpus, Bound<'py, PyTuple>)>> {
+        let (corpus, null, labels) = (corpus.0.clone(), null.parse::<Null>()?, Vec::from_iter(labels.iter_borrowed()));
+        ensure!(!corpus.is_empty() && labels.len() == corpus.types(), "there must be signs, and a label for each");
+        let draws = rows_of(draws, corpus.len().max(super::VALUES_PER_OBJECT))?;
+        let twins = interruptible(py, threads, move |work| shuffles::corpora(&corpus, null, &draws, work))?;
+        let labelled = |used: Vec<u32>| PyTuple::new(py, used.iter().map(|&sign| labels[sign as usize]));
+        twins.into_iter().map(|(twin, used)| Ok((twin.into(), labelled(used)?))).collect()
     }
 
     #[pyfunction]

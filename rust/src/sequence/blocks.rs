@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::estimators::{Estimate, Estimator, Spectrum};
-use super::tally::Tally;
+use super::sieve::Sieve;
+use super::tally::{CELLS_PER_KEY, Tally};
 use crate::corpus::Corpus;
 use crate::engine::{Draws, Null, Sign, Twins};
 use crate::error::Result;
@@ -24,10 +25,14 @@ pub struct BlockCounter {
     room: Vec<u8>,
     /// How many blocks there are of each size.
     totals: [usize; LONGEST + 1],
+    /// The places of the first blocks that are too long for the table.
+    starts: Vec<u32>,
     keys: Vec<u64>,
-    places: Vec<u32>,
+    /// Those of the longer blocks that may repeat, for the latest size and for the next.
+    places: [Vec<u32>; 2],
     dense: Vec<u32>,
     tally: Tally,
+    sieve: Sieve,
 }
 
 impl BlockCounter {
@@ -41,17 +46,25 @@ impl BlockCounter {
             sign_bits: corpus.types().next_power_of_two().ilog2() as usize,
             totals: std::array::from_fn(|size| room.iter().filter(|&&room| usize::from(room) >= size).count()),
             keys: vec![0; room.len()],
-            places: vec![0; room.len()],
+            starts: Vec::new(),
+            places: [vec![0; room.len()], vec![0; room.len()]],
             room,
             dense: Vec::new(),
             tally: Tally::default(),
+            sieve: Sieve::default(),
         }
     }
 
     /// Fills a spectrum for each size.
     pub fn count<S: Sign>(&mut self, signs: &[S], spectra: &mut [Spectrum]) {
         let (shortest, longest, bits) = (*self.sizes.start(), *self.sizes.end(), self.sign_bits);
-        let (keys, places, room) = (&mut self.keys[..], &mut self.places[..], &self.room[..]);
+        let (keys, room, sieve) = (&mut self.keys[..], &self.room[..], &mut self.sieve);
+        let mut record = |size: usize, counts: &[u32], sieve: &mut Sieve| {
+            if let Some(spectrum) = size.checked_sub(shortest).map(|index| &mut spectra[index]) {
+                sieve.outside(counts, 0..=1).iter().for_each(|&index| spectrum.add(counts[index as usize].into(), 1));
+                spectrum.finish(self.totals[size] as u64);
+            }
+        };
         keys.fill(0);
         let mut size = 0;
         loop {
@@ -65,36 +78,39 @@ impl BlockCounter {
                 continue;
             }
             let possible = 1u64 << (size * bits);
-            if possible > keys.len() as u64 {
+            if possible > (CELLS_PER_KEY * keys.len()).min(u32::MAX as usize) as u64 {
                 break;
             }
+            self.dense.clear();
             self.dense.resize(possible as usize, 0);
-            let (dense, spectrum) = (&mut self.dense[..], &mut spectra[size - shortest]);
+            let dense = &mut self.dense[..];
             keys.iter().zip(room).for_each(|(&key, &room)| dense[key as usize] += u32::from(room >= size as u8));
-            dense.iter_mut().for_each(|count| spectrum.add(std::mem::take(count).into(), 1));
-            spectrum.finish(self.totals[size] as u64);
+            record(size, dense, sieve);
             if size == longest {
                 return;
             }
         }
-        let mut live = 0;
-        for (place, &room) in room.iter().enumerate() {
-            (keys[live], places[live]) = (keys[place], place as u32);
-            live += usize::from(room >= size as u8);
+        if self.starts.len() != self.totals[size] {
+            self.starts.extend((0..room.len() as u32).filter(|&place| room[place as usize] >= size as u8));
         }
-        for size in size..=longest {
+        self.starts.iter().enumerate().for_each(|(index, &place)| keys[index] = keys[place as usize]);
+        let (first_size, mut live, [latest, grown]) = (size, self.starts.len(), &mut self.places);
+        for size in first_size..=longest {
             let (leaders, counts) = self.tally.count(&keys[..live]);
-            if let Some(index) = size.checked_sub(shortest) {
-                spectra[index].add_each(counts);
-                spectra[index].finish(self.totals[size] as u64);
+            record(size, counts, sieve);
+            if size == longest {
+                return;
             }
+            let (places, next_places) =
+                (if size == first_size { &self.starts[..] } else { &latest[..] }, &mut grown[..]);
             live = 0;
-            for (index, &leader) in leaders.iter().enumerate().filter(|_| size < longest) {
-                let place = places[index] as usize;
+            for &index in &*sieve.outside(counts, 1..=1) {
+                let (place, leader) = (places[index as usize] as usize, leaders[index as usize]);
                 let next = signs[(place + size).min(signs.len() - 1)];
-                (keys[live], places[live]) = (u64::from(leader) << bits | u64::from(next.get()), place as u32);
-                live += usize::from((counts[leader as usize] > 1) & (room[place] > size as u8));
+                (keys[live], next_places[live]) = (u64::from(leader) << bits | u64::from(next.get()), place as u32);
+                live += usize::from(room[place] > size as u8);
             }
+            std::mem::swap(latest, grown);
         }
     }
 }

@@ -52,7 +52,7 @@ impl Conditional {
 
 pub fn kneser_ney_discounts(corpus: &Corpus, lag: usize) -> Result<Discounts> {
     ensure_span(corpus, lag)?;
-    Ok(Discounts::of(PairTable::new(corpus, lag, corpus.types()).count(corpus.signs())))
+    Ok(KneserNey::default().entropy(PairTable::whole(corpus, lag).count(corpus.signs())).1)
 }
 
 /// One thread's means of measuring arrangements.
@@ -65,7 +65,7 @@ impl<'a, S: Sign> Meter<'a, S> {
     fn new(ranked: &'a Ranked<'a, S>, Conditional { context, lag, method }: Conditional) -> Self {
         let corpus = ranked.corpus();
         let Method::Blocks(estimator) = method else {
-            return Self::Smoothed(Box::new((PairTable::new(corpus, lag, corpus.types()), KneserNey::default())));
+            return Self::Smoothed(Box::new((PairTable::whole(corpus, lag), KneserNey::default())));
         };
         let counter = match context {
             1 => Counter::Pairs(PairCounter::new(ranked, lag), ranked.counts()),

@@ -5,7 +5,7 @@
 
 use super::ensure_span;
 use super::estimators::KneserNey;
-use super::pair_table::{Cell, PairTable};
+use super::pair_table::{Cell, PairTable, Rarer};
 use crate::corpus::Corpus;
 use crate::engine::{CLogC, Draws, Null, Sign, Twins};
 use crate::error::Result;
@@ -83,7 +83,7 @@ impl<'a> Meter<'a> {
         let ranks = curve.kept[curve.kept.len() - 1] + 1;
         Self {
             curve,
-            table: PairTable::new(corpus, 1, ranks.min(corpus.types())),
+            table: PairTable::new(corpus, 1, ranks - 1, if curve.merged { Rarer::Merged } else { Rarer::Dropped }),
             levels: (0..ranks).map(|rank| curve.kept.partition_point(|&kept| kept <= rank) as u32).collect(),
             ends: vec![0; curve.kept.len() + 1],
             sorted: Vec::new(),

@@ -2,40 +2,31 @@
 
 use std::str::FromStr;
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
 use rustc_hash::FxHashMap;
 
-use super::tally::Tally;
+use super::sieve::Sieve;
+use super::tally::{CELLS_PER_KEY, Tally};
 use crate::engine::{CLogC, Draws, PairFigures};
-use crate::ensure;
 use crate::error::{Error, Result};
-use crate::random::Stream;
+use crate::random::{Lanes, Stream};
+use crate::simd::{bits_where, keep};
 use crate::work::Work;
+use crate::{dispatch, ensure};
 
 const SHORTEST: usize = 3;
 const LONGEST: usize = 14;
 const MOST_SIGNS: usize = 1_000_000;
 pub const MOST_ROLLS: usize = 1_000_000;
-/// The ways in which three, four and seven dice fall.
-const THREE: u32 = 6u32.pow(3);
-const FOUR: u32 = 6u32.pow(4);
-const SEVEN: u32 = THREE * FOUR;
-/// The most keys that get a counter each.
-const WIDEST_TABLE: u64 = 1 << 20;
+/// The ways in which seven dice fall.
+const SEVEN: u32 = 6u32.pow(7);
 
 /// What a sign is.
-pub enum Reading {
-    /// One of so many equally likely outcomes.
-    Uniform(u32),
-    /// A function of seven dice that ignores their order.
-    Combined(Combined),
-}
-
-/// A toss's sign, looked up by the values of its first four and last three dice.
-pub struct Combined {
-    rows: Vec<u32>,
-    columns: Vec<u32>,
-    signs: Vec<u32>,
-    possible: u32,
+pub struct Reading {
+    pub possible: u32,
+    /// The sign of each toss of seven dice, unless all signs are equally likely.
+    signs: Option<Vec<u16>>,
 }
 
 /// A number for each value, by first appearance, and the value of each number.
@@ -50,22 +41,24 @@ fn numbered(values: impl Iterator<Item = u32>) -> (Vec<u32>, Vec<u32>) {
     (values.map(number).collect(), distinct)
 }
 
-impl Combined {
-    fn new(worth: fn(u32) -> u32, join: fn(u32, u32) -> u32) -> Self {
+impl Reading {
+    fn uniform(possible: u32) -> Self {
+        Self { possible, signs: None }
+    }
+
+    /// A function of seven dice that ignores their order, put together from those of four and of three.
+    fn combined(worth: fn(u32) -> u32, join: fn(u32, u32) -> u32) -> Self {
         let tosses = |dice: u32| {
             let value = move |toss: u32| (0..dice).map(|die| worth(toss / 6u32.pow(die) % 6 + 1)).reduce(join);
             numbered((0..6u32.pow(dice)).filter_map(value))
         };
         let ((rows, fours), (columns, threes)) = (tosses(4), tosses(3));
-        let (signs, values) =
+        let (table, values) =
             numbered(fours.iter().flat_map(|&four| threes.iter().map(move |&three| join(four, three))));
-        let rows = rows.iter().map(|row| row * threes.len() as u32).collect();
-        Self { rows, columns, signs, possible: values.len() as u32 }
-    }
-
-    #[inline(always)]
-    fn sign(&self, toss: u32) -> u32 {
-        self.signs[(self.rows[(toss / THREE) as usize] + self.columns[(toss % THREE) as usize]) as usize]
+        let spelled = |row: &[u32]| columns.iter().map(|&column| row[column as usize] as u16).collect();
+        let table: Vec<Vec<u16>> = table.chunks(threes.len()).map(spelled).collect();
+        let signs = Vec::from_iter(rows.iter().map(|&row| &table[row as usize][..])).concat();
+        Self { possible: values.len() as u32, signs: Some(signs) }
     }
 }
 
@@ -74,13 +67,13 @@ impl FromStr for Reading {
 
     fn from_str(name: &str) -> Result<Self> {
         match name {
-            "sum" => Ok(Self::Combined(Combined::new(|face| face, |a, b| a + b))),
-            "product" => Ok(Self::Combined(Combined::new(|face| face, |a, b| a * b))),
+            "sum" => Ok(Self::combined(|face| face, |a, b| a + b)),
+            "product" => Ok(Self::combined(|face| face, |a, b| a * b)),
             // An octal digit counts each face.
-            "unordered" => Ok(Self::Combined(Combined::new(|face| 8u32.pow(face), |a, b| a + b))),
-            "ordered" => Ok(Self::Uniform(SEVEN)),
-            "one-die" => Ok(Self::Uniform(6)),
-            "die-and-face" => Ok(Self::Uniform(7 * 6)),
+            "unordered" => Ok(Self::combined(|face| 8u32.pow(face), |a, b| a + b)),
+            "ordered" => Ok(Self::uniform(SEVEN)),
+            "one-die" => Ok(Self::uniform(6)),
+            "die-and-face" => Ok(Self::uniform(7 * 6)),
             _ => Err(Error::Input(format!("there is no reading of the dice called {name:?}"))),
         }
     }
@@ -88,53 +81,121 @@ impl FromStr for Reading {
 
 #[derive(Default)]
 struct Counter {
-    /// Zero between calls.
     table: Vec<u32>,
     tally: Tally,
+    sieve: Sieve,
 }
 
-/// The sum of c log c over some keys' counts, how many keys occur, and how many once.
-type Sums = (u128, usize, usize);
-
 impl Counter {
+    /// How many keys are distinct; and of the first `counted`, the sum of c log c and how many occur once.
     #[inline(always)]
-    fn sums(&mut self, keys: &[u64], possible: u64) -> Sums {
-        let c_log_c = CLogC::default();
-        let add = |(sum, types, once): Sums, count| {
-            (sum + c_log_c.of(count), types + usize::from(count > 0), once + usize::from(count == 1))
+    fn sums(&mut self, keys: &[u64], possible: u64, counted: usize) -> (usize, u128, usize) {
+        let (leaders, counts) = if possible > (CELLS_PER_KEY * keys.len()) as u64 {
+            let (leaders, counts) = self.tally.count(keys);
+            (Some(leaders), counts)
+        } else {
+            self.table.clear();
+            self.table.resize(possible as usize, 0);
+            let table = &mut self.table[..];
+            keys.iter().for_each(|&key| table[key as usize] += 1);
+            (None, table)
         };
-        if possible > WIDEST_TABLE {
-            return self.tally.count(keys).1.iter().copied().fold((0, 0, 0), add);
+        let types: u32 = counts.iter().map(|&count| count.min(1)).sum();
+        for index in counted..keys.len() {
+            counts[leaders.map_or(keys[index] as usize, |leaders| leaders[index] as usize)] -= 1;
         }
-        self.table.resize(self.table.len().max(possible as usize), 0);
-        let table = &mut self.table[..possible as usize];
-        keys.iter().for_each(|&key| table[key as usize] += 1);
-        if table.len() <= keys.len() {
-            return table.iter_mut().map(std::mem::take).fold((0, 0, 0), add);
+        let (c_log_c, mut sum, mut once) = (CLogC::default(), 0, counted);
+        for count in self.sieve.outside(counts, 0..=1).iter().map(|&index| counts[index as usize]) {
+            sum += c_log_c.of(count);
+            once -= count as usize;
         }
-        keys.iter().map(|&key| std::mem::take(&mut table[key as usize])).fold((0, 0, 0), add)
+        (types as usize, sum, once)
     }
 }
 
-/// Lengths that are uniform given their total: all but one are drawn until the last can make up the rest.
-fn draw_lengths(stream: &mut Stream, lengths: &mut [usize], signs: usize) {
-    loop {
-        lengths[1..].fill_with(|| SHORTEST + stream.below((LONGEST - SHORTEST + 1) as u32) as usize);
-        lengths[0] = signs.saturating_sub(lengths[1..].iter().sum());
-        if (SHORTEST..=LONGEST).contains(&lengths[0]) {
-            return;
+/// Draws `len` numbers, each exactly uniform below `bound`, by leaving out the random bits that are not.
+#[inline(always)]
+fn draw<'a, V: Simd>(simd: V, random: &mut Lanes<V>, bound: u32, len: usize, list: &'a mut Vec<u32>) -> &'a mut [u32] {
+    list.resize(len + 64, 0);
+    let mut found = 0;
+    while found < len {
+        let mut values = [0; 64];
+        for values in values.as_chunks_mut().0 {
+            (random.bytes().bitcast::<u32x16<V>>() & (bound.next_power_of_two() - 1)).store_array(values);
         }
+        let small = bits_where(
+            simd,
+            &values,
+            #[inline(always)]
+            |values| values.simd_lt(bound),
+        );
+        found = keep(simd, &values, small, list, found);
+    }
+    &mut list[..len]
+}
+
+/// By how much each text exceeds the shortest: uniform given the total. All but one are drawn until the last can make
+/// up the rest.
+#[inline(always)]
+fn draw_excesses<'a, V: Simd>(simd: V, random: &mut Lanes<V>, signs: usize, list: &'a mut Vec<u32>) -> &'a [u32] {
+    let (texts, choices) = (text_count(signs), (LONGEST - SHORTEST + 1) as u32);
+    loop {
+        let others: u32 = draw(simd, random, choices, texts - 1, list).iter().sum();
+        list[texts - 1] = ((signs - SHORTEST * texts) as u32).wrapping_sub(others);
+        if list[texts - 1] < choices {
+            return &list[..texts];
+        }
+    }
+}
+
+/// One thread's room for a roll.
+#[derive(Default)]
+struct Roll {
+    excesses: Vec<u32>,
+    tosses: Vec<u32>,
+    signs: Vec<u64>,
+    keys: Vec<u64>,
+    counter: Counter,
+}
+
+impl Roll {
+    /// The figures and the number of types of a new corpus of `len` signs.
+    #[inline(always)]
+    fn measure<V: Simd>(
+        &mut self,
+        simd: V,
+        stream: &mut Stream,
+        reading: &Reading,
+        len: usize,
+    ) -> (PairFigures, usize) {
+        let (mut random, possible) = (Lanes::new(simd, stream), u64::from(reading.possible));
+        let excesses = draw_excesses(simd, &mut random, len, &mut self.excesses);
+        let pairs = len - excesses.len();
+        self.signs.resize(len, 0);
+        self.keys.resize(pairs, 0);
+        let (signs, keys) = (&mut self.signs[..], &mut self.keys[..]);
+        let outcomes = if reading.signs.is_some() { SEVEN } else { reading.possible };
+        let tosses = signs.iter_mut().zip(&*draw(simd, &mut random, outcomes, len, &mut self.tosses));
+        match reading.signs.as_deref() {
+            None => tosses.for_each(|(sign, &toss)| *sign = toss.into()),
+            Some(table) => tosses.for_each(|(sign, &toss)| *sign = table[toss as usize].into()),
+        }
+        // The signs are independent, so it is all one which of them end a text. Here they are the last ones.
+        for ((key, first), second) in keys.iter_mut().zip(&*signs).zip(&signs[1..]) {
+            *key = first * possible + second;
+        }
+        let mut start = 0;
+        for (&excess, &last) in excesses.iter().zip(&signs[pairs..]) {
+            start += SHORTEST + excess as usize - 1;
+            keys[start - 1] = signs[start - 1] * possible + last;
+        }
+        let (pair_types, cells, once) = self.counter.sums(keys, possible * possible, pairs);
+        let (types, rows, _) = self.counter.sums(signs, possible, pairs);
+        (PairFigures { entropy: CLogC::entropy(rows, cells, pairs), pairs, pair_types, once }, types)
     }
 }
 
 impl Reading {
-    pub fn possible(&self) -> u32 {
-        match self {
-            Self::Uniform(possible) => *possible,
-            Self::Combined(combined) => combined.possible,
-        }
-    }
-
     /// Rolls corpora of `signs` signs in texts of average length, and records each one's figures and number of types.
     pub fn roll<T: Send>(
         &self,
@@ -145,27 +206,9 @@ impl Reading {
     ) -> Result<Vec<T>> {
         ensure!((SHORTEST..=MOST_SIGNS).contains(&signs), "a roll has {SHORTEST} to {MOST_SIGNS} signs");
         ensure!(draws.numbers.len() <= MOST_ROLLS, "one call makes at most {MOST_ROLLS} rolls");
-        let (texts, possible) = (text_count(signs), u64::from(self.possible()));
-        let new_state = || (vec![0; texts], vec![0u64; signs], vec![0u64; signs - texts], Counter::default());
-        work.map(draws.numbers.len(), new_state, |(lengths, rolled, keys, counter), index| {
-            let mut stream = draws.stream(index);
-            draw_lengths(&mut stream, lengths, signs);
-            match self {
-                Self::Uniform(possible) => rolled.fill_with(|| stream.below(*possible).into()),
-                Self::Combined(combined) => rolled.fill_with(|| combined.sign(stream.below(SEVEN)).into()),
-            }
-            // The signs are independent, so it is all one which of them end a text. Here they are the last ones.
-            let (mut start, pairs) = (0, keys.len());
-            for (key, pair) in keys.iter_mut().zip(rolled.windows(2)) {
-                *key = pair[0] * possible + pair[1];
-            }
-            for (length, &last) in lengths.iter().zip(&rolled[pairs..]) {
-                start += length - 1;
-                keys[start - 1] = rolled[start - 1] * possible + last;
-            }
-            let (cells, pair_types, once) = counter.sums(keys, possible * possible);
-            let entropy = CLogC::entropy(counter.sums(&rolled[..pairs], possible).0, cells, pairs);
-            record(PairFigures { entropy, pairs, pair_types, once }, counter.sums(rolled, possible).1)
+        work.map(draws.numbers.len(), Roll::default, |roll, index| {
+            let (figures, types) = dispatch!(simd => roll.measure(simd, &mut draws.stream(index), self, signs));
+            record(figures, types)
         })
     }
 }
@@ -190,9 +233,9 @@ mod tests {
     fn lengths_are_uniform_given_their_total() {
         let all = (3..=14).flat_map(|a| (3..=14).flat_map(move |b| (3..=14).map(move |c| [a, b, c])));
         let drawn = (0..30_000).map(|index| {
-            let mut lengths = [0; 3];
-            draw_lengths(&mut Stream::new(0, index), &mut lengths, 22);
-            lengths
+            let (mut stream, mut list) = (Stream::new(0, index), Vec::new());
+            dispatch!(simd => draw_excesses(simd, &mut Lanes::new(simd, &mut stream), 22, &mut list));
+            [0, 1, 2].map(|text| SHORTEST + list[text] as usize)
         });
         assert_uniform_over(all.filter(|lengths| lengths.iter().sum::<usize>() == 22), drawn);
     }

@@ -5,9 +5,11 @@ pub mod conditional;
 pub mod curve;
 pub mod dice;
 pub mod estimators;
+mod family;
 mod pair_table;
 pub mod pairs;
 pub mod shuffles;
+mod sieve;
 mod tally;
 
 use crate::corpus::Corpus;

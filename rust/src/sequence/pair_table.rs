@@ -1,9 +1,14 @@
 //! The pair types of an arrangement with their counts, for statistics that must know which pair is which.
 
-use super::tally::Tally;
+use fearless_simd::prelude::*;
+
+use super::family::Family;
+use super::sieve::Sieve;
+use super::tally::{CELLS_PER_KEY, Tally};
 use crate::corpus::Corpus;
+use crate::dispatch;
 use crate::engine::Sign;
-use crate::simd::vectorised;
+use crate::simd::{bits_where, keep, vectorised, window};
 
 const BLOCK: usize = 1024;
 
@@ -26,35 +31,63 @@ pub fn key(first: u32, second: u32) -> u64 {
     u64::from(first) << 32 | u64::from(second)
 }
 
+/// What becomes of the signs that a table does not tell apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rarer {
+    /// They count as one more sign.
+    Merged,
+    /// Their pairs are left out.
+    Dropped,
+}
+
 /// One thread's tables for the pairs of signs that stand `lag` places apart in a text.
 pub struct PairTable {
     lag: usize,
     /// The places whose pair would span two texts. Counting these too, and taking them out, keeps the loops plain.
     ends: Vec<u32>,
+    /// A bit for each place that starts a pair.
+    starts: Vec<u64>,
     /// Ranks from this one on count as one sign.
     last: u32,
-    /// All pairs row by row, or empty if there are too many types for that.
+    drops_last: bool,
+    /// All pairs in rows of `1 << row_bits`, or empty if there are too many types for that.
     dense: Vec<u32>,
+    row_bits: u32,
     keys: Vec<u64>,
     tally: Tally,
+    sieve: Sieve,
     cells: Vec<Cell>,
 }
 
 impl PairTable {
-    /// Tells apart the `types` commonest signs, the last of which stands for all rarer ones too.
-    pub fn new(corpus: &Corpus, lag: usize, types: usize) -> Self {
-        let pairs: usize = corpus.spans().map(|span| span.len().saturating_sub(lag)).sum();
-        let square = types.saturating_mul(types);
-        let ends = corpus.spans().flat_map(|span| span.end - span.len().min(lag)..span.end.min(corpus.len() - lag));
+    /// Tells apart the `kept` commonest signs, at least one.
+    pub fn new(corpus: &Corpus, lag: usize, kept: usize, rarer: Rarer) -> Self {
+        let (places, rows) = (corpus.len() - lag, corpus.types().min(kept + 1));
+        let ends = corpus.spans().flat_map(|span| span.end - span.len().min(lag)..span.end.min(places));
+        let ends: Vec<u32> = ends.map(|place| place as u32).collect();
+        let mut starts: Vec<u64> =
+            (0..places).step_by(64).map(|at| u64::MAX >> 64usize.saturating_sub(places - at)).collect();
+        ends.iter().for_each(|&end| starts[end as usize / 64] &= !(1 << (end % 64)));
+        let (pairs, row_bits) = (places - ends.len(), rows.next_power_of_two().ilog2());
+        let fits = rows << row_bits <= (CELLS_PER_KEY * pairs).min(u32::MAX as usize);
         Self {
             lag,
-            ends: ends.map(|place| place as u32).collect(),
-            last: types as u32 - 1,
-            dense: vec![0; if square <= 2 * pairs { square } else { 0 }],
-            keys: Vec::new(),
+            ends,
+            starts,
+            last: rows as u32 - 1,
+            drops_last: rarer == Rarer::Dropped && kept < rows,
+            dense: vec![0; if fits { rows << row_bits } else { 0 }],
+            row_bits,
+            keys: vec![0; pairs + 64],
             tally: Tally::default(),
-            cells: vec![Cell::default(); pairs.min(square) + 1],
+            sieve: Sieve::default(),
+            cells: Vec::new(),
         }
+    }
+
+    /// Tells all signs apart.
+    pub fn whole(corpus: &Corpus, lag: usize) -> Self {
+        Self::new(corpus, lag, corpus.types(), Rarer::Dropped)
     }
 
     /// The pair types that occur, in no fixed order.
@@ -64,41 +97,38 @@ impl PairTable {
 
     /// Those that occur `least` times or more.
     pub fn count_from<S: Sign>(&mut self, least: u32, signs: &[S]) -> &[Cell] {
-        let mut found = 0;
+        self.cells.clear();
         if self.dense.is_empty() {
-            self.list_keys(signs);
-            let cells = &mut self.cells[..];
-            for (&key, &count) in self.keys.iter().zip(self.tally.count(&self.keys).1) {
-                cells[found] = Cell::of(key, count);
-                found += usize::from(count >= least);
-            }
+            let listed = dispatch!(simd => self.list_keys(simd, signs));
+            let keys = &self.keys[..listed];
+            let counts = &*self.tally.count(keys).1;
+            let found = self.sieve.outside(counts, 0..=least - 1).iter();
+            self.cells.extend(found.map(|&index| Cell::of(keys[index as usize], counts[index as usize])));
         } else {
             self.fill_dense(signs);
-            let cells = &mut self.cells[..];
-            for (first, row) in (0..).zip(self.dense.chunks_mut(self.last as usize + 1)) {
-                for (second, count) in (0..).zip(row.iter_mut().map(std::mem::take)) {
-                    cells[found] = Cell { first, second, count };
-                    found += usize::from(count >= least);
-                }
-            }
+            let (dense, bits) = (&self.dense[..], self.row_bits);
+            let cell =
+                |&at: &u32| Cell { first: at >> bits, second: at & ((1 << bits) - 1), count: dense[at as usize] };
+            self.cells.extend(self.sieve.outside(dense, 0..=least - 1).iter().map(cell));
         }
-        &self.cells[..found]
+        &self.cells
     }
 
-    /// Calls `each(key, count)` so that each pair type's counts add up to its own, whichever way is quickest.
-    #[inline(always)]
-    pub fn for_each_part<S: Sign>(&mut self, signs: &[S], mut each: impl FnMut(u64, u32)) {
-        if self.dense.is_empty() {
-            self.list_keys(signs);
-            self.keys.iter().for_each(|&key| each(key, 1));
+    /// Sets the count in each slot of the family.
+    pub fn count_family<S: Sign>(&mut self, family: &Family, signs: &[S], counts: &mut [u32]) {
+        counts.fill(0);
+        if (1..signs.len() / 2).contains(&self.dense.len()) {
+            family.add(self.count(signs).iter().map(|cell| (key(cell.first, cell.second), cell.count)), counts);
         } else {
-            self.count(signs).iter().for_each(|cell| each(key(cell.first, cell.second), cell.count));
+            let listed = dispatch!(simd => self.list_keys(simd, signs));
+            family.add(self.keys[..listed].iter().map(|&key| (key, 1)), counts);
         }
     }
 
     fn fill_dense<S: Sign>(&mut self, signs: &[S]) {
-        let (last, dense, seconds) = (self.last, &mut self.dense[..], &signs[self.lag..]);
-        let cell = move |first: S, second: S| first.get().min(last) * (last + 1) + second.get().min(last);
+        let (last, bits, dense, seconds) = (self.last, self.row_bits, &mut self.dense[..], &signs[self.lag..]);
+        let cell = move |first: S, second: S| first.get().min(last) << bits | second.get().min(last);
+        dense.fill(0);
         let mut cells = [0; BLOCK];
         for (firsts, seconds) in signs.chunks(BLOCK).zip(seconds.chunks(BLOCK)) {
             let pairs = cells.iter_mut().zip(firsts).zip(seconds);
@@ -111,20 +141,35 @@ impl PairTable {
             rest.iter().for_each(|&index| dense[index as usize] += 1);
         }
         self.ends.iter().for_each(|&end| dense[cell(signs[end as usize], seconds[end as usize]) as usize] -= 1);
+        if self.drops_last {
+            dense[(last << bits) as usize..].fill(0);
+            dense[last as usize..].iter_mut().step_by(1 << bits).for_each(|count| *count = 0);
+        }
     }
 
-    fn list_keys<S: Sign>(&mut self, signs: &[S]) {
-        let (last, seconds) = (self.last, &signs[self.lag..]);
-        self.keys.resize(seconds.len(), 0);
-        let pairs = self.keys.iter_mut().zip(signs).zip(seconds);
-        vectorised(
-            #[inline(always)]
-            move || {
-                pairs.for_each(|((slot, first), second)| *slot = key(first.get().min(last), second.get().min(last)))
-            },
-        );
-        for &end in self.ends.iter().rev() {
-            self.keys.swap_remove(end as usize);
+    /// Returns how many there are.
+    #[inline(always)]
+    fn list_keys<V: Simd, S: Sign>(&mut self, simd: V, signs: &[S]) -> usize {
+        let (last, mut listed) = (self.last, 0);
+        for (place, &(mut bits)) in (0..).step_by(64).zip(&self.starts) {
+            let firsts: [S; 64] = window(signs, place, S::default());
+            let seconds: [S; 64] = window(signs, place + self.lag, S::default());
+            if self.drops_last {
+                for signs in [&firsts, &seconds] {
+                    bits &= bits_where(
+                        simd,
+                        signs,
+                        #[inline(always)]
+                        |signs| signs.simd_lt(S::of(last)),
+                    );
+                }
+            }
+            let mut keys = [0; 64];
+            for ((slot, first), second) in keys.iter_mut().zip(&firsts).zip(&seconds) {
+                *slot = key(first.get().min(last), second.get().min(last));
+            }
+            listed = keep(simd, &keys, bits, &mut self.keys, listed);
         }
+        listed
     }
 }

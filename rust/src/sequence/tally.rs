@@ -3,7 +3,14 @@
 //! Every key writes its index into a hashed slot, and the last to write there leads all keys equal to it. The few that
 //! find another key in their slot go round again under another hash.
 
+use super::sieve::Sieve;
+use crate::simd::vectorised;
+
+/// With up to this many possible keys for each one to count, a counter for every possible key is quicker.
+pub const CELLS_PER_KEY: usize = 6;
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+/// A table of up to this size is left emptier, so that fewer keys go round again.
+const CACHED_SLOTS: usize = 1 << 15;
 
 /// Hashes keys to the slots of a table.
 #[derive(Clone, Copy)]
@@ -32,44 +39,67 @@ pub struct Tally {
     table: Vec<u32>,
     leaders: Vec<u32>,
     counts: Vec<u32>,
-    waiting: Vec<u32>,
+    sieve: Sieve,
 }
 
 impl Tally {
     /// For each key, the index of its leader; and how many keys each index leads, which is zero for the others.
-    pub fn count(&mut self, keys: &[u64]) -> (&[u32], &[u32]) {
-        let (len, mut slots) = (keys.len(), Slots::at_least(2 * keys.len()));
+    pub fn count(&mut self, keys: &[u64]) -> (&[u32], &mut [u32]) {
+        let len = keys.len();
+        let mut slots = Slots::at_least((2 * len).max(CACHED_SLOTS.min(8 * len)));
         if self.leaders.len() < len || self.table.is_empty() {
             self.table.resize(slots.count(), 0);
-            [&mut self.leaders, &mut self.counts, &mut self.waiting].into_iter().for_each(|list| list.resize(len, 0));
+            self.leaders.resize(len, 0);
+            self.counts.resize(len, 0);
         }
-        let (table, waiting) = (&mut self.table[..], &mut self.waiting[..len]);
-        let (leaders, counts) = (&mut self.leaders[..len], &mut self.counts[..len]);
-        counts.fill(0);
-        let mut follow = |table: &[u32], slots: Slots, index: usize| {
-            let leader = table[slots.of(keys[index])];
-            let found = keys[leader as usize] == keys[index];
-            leaders[index] = leader;
-            counts[leader as usize] += u32::from(found);
-            found
-        };
-        keys.iter().enumerate().for_each(|(index, &key)| table[slots.of(key)] = index as u32);
-        let mut left = 0;
-        for index in 0..len {
-            waiting[left] = index as u32;
-            left += usize::from(!follow(table, slots, index));
-        }
+        let (table, leaders, counts) = (&mut self.table[..], &mut self.leaders[..len], &mut self.counts[..len]);
+        elect(keys, slots, table, leaders, counts);
+        let waiting = self.sieve.outside(counts, 1..=1);
+        let mut left = follow(keys, waiting, leaders, counts);
         while left > 0 {
-            slots.multiplier = slots.multiplier.wrapping_mul(GOLDEN);
-            waiting[..left].iter().for_each(|&index| table[slots.of(keys[index as usize])] = index);
-            for place in 0..std::mem::take(&mut left) {
-                let index = waiting[place];
-                waiting[left] = index;
-                left += usize::from(!follow(table, slots, index as usize));
-            }
+            slots = Slots {
+                multiplier: slots.multiplier.wrapping_mul(GOLDEN),
+                ..Slots::at_least(slots.count().min(8 * left))
+            };
+            let slot = |index: u32| slots.of(keys[index as usize]);
+            waiting[..left].iter().for_each(|&index| table[slot(index)] = index);
+            waiting[..left].iter().for_each(|&index| leaders[index as usize] = table[slot(index)]);
+            left = follow(keys, &mut waiting[..left], leaders, counts);
         }
         (leaders, counts)
     }
+}
+
+/// Finds the last key in each key's slot, and counts 1 for the keys that find themselves.
+#[inline(never)]
+fn elect(keys: &[u64], slots: Slots, table: &mut [u32], leaders: &mut [u32], counts: &mut [u32]) {
+    let places = counts.iter_mut().zip(keys);
+    vectorised(
+        #[inline(always)]
+        move || places.for_each(|(slot, &key)| *slot = slots.of(key) as u32),
+    );
+    counts.iter().enumerate().for_each(|(index, &slot)| table[slot as usize] = index as u32);
+    leaders.iter_mut().zip(&*counts).for_each(|(leader, &slot)| *leader = table[slot as usize]);
+    let places = counts.iter_mut().zip(&*leaders).enumerate();
+    vectorised(
+        #[inline(always)]
+        move || places.for_each(|(index, (count, &leader))| *count = u32::from(leader == index as u32)),
+    );
+}
+
+/// Counts the waiting keys that equal their leaders. Moves the others to the front, and returns their number.
+#[inline(never)]
+fn follow(keys: &[u64], waiting: &mut [u32], leaders: &[u32], counts: &mut [u32]) -> usize {
+    let (leaders, counts, mut left) = (&leaders[..keys.len()], &mut counts[..keys.len()], 0);
+    for place in 0..waiting.len() {
+        let index = waiting[place] as usize;
+        let leader = leaders[index] as usize;
+        let found = keys[leader] == keys[index];
+        counts[leader] += u32::from(found);
+        waiting[left] = index as u32;
+        left += usize::from(!found);
+    }
+    left
 }
 
 #[cfg(test)]

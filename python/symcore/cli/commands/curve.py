@@ -37,7 +37,7 @@ def curve(
     reading: Reading,
     output: Output,
 ) -> None:
-    """Rao's curve: entropy among the commonest signs, beside twins and known systems."""
+    """Draw Rao's entropy curve beside twins and known systems."""
     with output.working(files):
         result = symcore.curve(
             *map(reading.corpus, files or ()),

@@ -15,7 +15,7 @@ def dice(
     threads: Threads = None,
     output: Output,
 ) -> None:
-    """Run the Lee-Jonathan-Ziman rule for writing on corpora rolled with dice."""
+    """Run the Lee-Jonathan-Ziman rule for writing on dice rolls."""
     with output.working():
         result = symcore.dice(rolls=rolls, sweep_rolls=sweep_rolls, rng=seed, threads=threads)
     output.deliver(result)

@@ -26,7 +26,7 @@ def pairs(
     reading: Reading,
     output: Output,
 ) -> None:
-    """Which pairs of signs are commoner or rarer than in shuffled twins."""
+    """Find the pairs that are commoner or rarer than in twins."""
     with output.working(files):
         result = symcore.pairs(
             reading.corpus(files),

@@ -3,13 +3,11 @@
 //! A row's unseen pairs are a multiple of one distribution that all rows share, so their part of the entropy has a
 //! closed form and only the pairs that occur are visited.
 
-use std::f64::consts::LOG2_E;
-
+use super::x_log_x::{self, ONE};
 use crate::sequence::pair_table::Cell;
 
 const FALLBACK: [f64; 3] = [0.5, 1.0, 1.5];
-/// One bit in the fixed point that makes the sum over pairs independent of their order.
-const ONE: f64 = (1u64 << 56) as f64;
+const BLOCK: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Discounts {
@@ -20,11 +18,8 @@ pub struct Discounts {
 }
 
 impl Discounts {
-    pub fn of(cells: &[Cell]) -> Self {
-        let mut seen = [0u32; 4];
-        for cell in cells {
-            (1..).zip(&mut seen).for_each(|(count, types)| *types += u32::from(cell.count == count));
-        }
+    /// From the numbers of pair types seen one to four times.
+    fn of(seen: [u32; 4]) -> Self {
         let seen = seen.map(f64::from);
         let y = seen[0] / (seen[0] + 2.0 * seen[1]);
         let amounts = [1, 2, 3].map(|k| k as f64 - (k + 1) as f64 * y * seen[k] / seen[k - 1]);
@@ -33,87 +28,68 @@ impl Discounts {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Counts {
-    /// The pairs that the sign starts.
-    pairs: u32,
-    /// The signs that follow it once, twice, and more often.
-    followers: [u32; 3],
-    predecessors: u32,
-}
+/// How many signs follow a sign once, twice, three times, four times and more often.
+type Followers = [u32; 5];
 
-#[derive(Clone, Copy, Default)]
-struct Row {
-    per_pair: f64,
-    freed: f64,
-    log_freed: f64,
-    weight: f64,
-}
-
-impl Row {
-    fn new(sign: &Counts, discounts: Discounts, all_pairs: u32) -> Self {
-        let per_pair = 1.0 / f64::from(sign.pairs);
-        let taken: f64 = sign.followers.iter().zip(discounts.amounts).map(|(&n, each)| f64::from(n) * each).sum();
-        let freed = taken * per_pair;
-        Self { per_pair, freed, log_freed: libm::log2(freed), weight: f64::from(sign.pairs) / f64::from(all_pairs) }
-    }
-}
-
-/// One thread's tables.
+/// One thread's tables, with an entry for each sign. Masses are shares of all pairs.
 #[derive(Default)]
 pub struct KneserNey {
-    counts: Vec<Counts>,
-    rows: Vec<Row>,
-    /// Each sign's share of the freed mass, and its logarithm.
-    shares: Vec<[f64; 2]>,
-    /// The logarithms of 0 (taken as 0), 1, 2...
-    logs: Vec<f64>,
+    followers: Vec<Followers>,
+    /// The pairs that it starts, and the signs that precede it.
+    margins: Vec<[u32; 2]>,
+    /// The mass of its row.
+    rows: Vec<f64>,
+    /// What the discounts take from that.
+    freed: Vec<f64>,
+    /// Its share of any row's freed mass.
+    shares: Vec<f64>,
+}
+
+fn refill(values: &mut Vec<f64>, new: impl Iterator<Item = f64>) {
+    values.clear();
+    values.extend(new);
 }
 
 impl KneserNey {
     /// The entropy in bits, with each row weighted by its share of the pairs. There must be a cell.
     pub fn entropy(&mut self, cells: &[Cell]) -> (f64, Discounts) {
-        let discounts = Discounts::of(cells);
-        let kind = |cell: &Cell| cell.count.clamp(1, 3) as usize - 1;
-        let types = cells.iter().map(|cell| cell.first.max(cell.second)).max().map_or(0, |last| last as usize + 1);
-        self.counts.clear();
-        self.counts.resize(types, Counts::default());
-        let (counts, mut pairs) = (&mut self.counts[..], 0);
-        for cell in cells {
-            counts[cell.first as usize].pairs += cell.count;
-            counts[cell.first as usize].followers[kind(cell)] += 1;
-            counts[cell.second as usize].predecessors += 1;
-            pairs += cell.count;
+        self.count(cells);
+        let discounts =
+            Discounts::of(self.followers.iter().fold([0; 4], |seen, row| std::array::from_fn(|k| seen[k] + row[k])));
+        let per_pair = 1.0 / f64::from(self.margins.iter().map(|margin| margin[0]).sum::<u32>());
+        let (per_type, taken) = (1.0 / cells.len() as f64, discounts.amounts.map(|amount| amount * per_pair));
+        let freed = |row: &Followers| {
+            f64::from(row[0]) * taken[0] + f64::from(row[1]) * taken[1] + f64::from(row[2] + row[3] + row[4]) * taken[2]
+        };
+        refill(&mut self.freed, self.followers.iter().map(freed));
+        refill(&mut self.rows, self.margins.iter().map(|margin| f64::from(margin[0]) * per_pair));
+        refill(&mut self.shares, self.margins.iter().map(|margin| f64::from(margin[1]) * per_type));
+
+        // The joint entropy as if every pair had only freed mass, less that of the rows; then the pairs that have more.
+        let spread = self.freed.iter().sum::<f64>() * x_log_x::sum(&self.shares) as f64;
+        let mut sum = x_log_x::sum(&self.freed) - x_log_x::sum(&self.rows);
+        let (freed, shares, [mut unseen, mut seen]) = (&self.freed[..], &self.shares[..], [[0.0; BLOCK]; 2]);
+        for cells in cells.chunks(BLOCK) {
+            for ((cell, unseen), seen) in cells.iter().zip(&mut unseen).zip(&mut seen) {
+                *unseen = freed[cell.first as usize] * shares[cell.second as usize];
+                *seen = f64::from(cell.count) * per_pair - taken[cell.count.clamp(1, 3) as usize - 1] + *unseen;
+            }
+            sum += x_log_x::sum(&seen[..cells.len()]) - x_log_x::sum(&unseen[..cells.len()]);
         }
+        (((spread + sum as f64) / ONE).max(0.0), discounts)
+    }
 
-        self.logs.extend((self.logs.len()..=types).map(|number| libm::log2(number.max(1) as f64)));
-        let (pair_types, log_pair_types) = (cells.len() as f64, libm::log2(cells.len() as f64));
-        self.shares.clear();
-        self.shares.extend(counts.iter().map(|sign| {
-            [f64::from(sign.predecessors) / pair_types, self.logs[sign.predecessors as usize] - log_pair_types]
-        }));
-        let shared_entropy: f64 = self.shares.iter().map(|[share, log]| -share * log).sum();
-        self.rows.clear();
-        // Signs come commonest first, so most rare ones have the same counts as the one before.
-        let mut latest = (Counts::default(), Row::default());
-        self.rows.extend(counts.iter().map(|sign| {
-            if sign.pairs == 0 {
-                return Row::default();
-            }
-            if (sign.pairs, sign.followers) != (latest.0.pairs, latest.0.followers) {
-                latest = (*sign, Row::new(sign, discounts, pairs));
-            }
-            latest.1
-        }));
-
-        let all_unseen: f64 =
-            self.rows.iter().map(|row| row.weight * row.freed * (shared_entropy - row.log_freed)).sum();
-        let corrections = cells.iter().map(|cell| {
-            let (row, [share, log_share]) = (self.rows[cell.first as usize], self.shares[cell.second as usize]);
-            let unseen = row.freed * share;
-            let seen = (f64::from(cell.count) - discounts.amounts[kind(cell)]) * row.per_pair + unseen;
-            (row.weight * (unseen * (row.log_freed + log_share) - seen * libm::log(seen) * LOG2_E) * ONE) as i64
-        });
-        ((all_unseen + corrections.sum::<i64>() as f64 / ONE).max(0.0), discounts)
+    fn count(&mut self, cells: &[Cell]) {
+        let types = cells.iter().fold(0, |last, cell| last.max(cell.first.max(cell.second))) as usize + 1;
+        self.followers.clear();
+        self.followers.resize(types, [0; 5]);
+        self.margins.clear();
+        self.margins.resize(types, [0; 2]);
+        let (followers, margins) = (&mut self.followers[..types], &mut self.margins[..types]);
+        for cell in cells {
+            followers[cell.first as usize][cell.count.clamp(1, 5) as usize - 1] += 1;
+            margins[cell.first as usize][0] += cell.count;
+            margins[cell.second as usize][1] += 1;
+        }
     }
 }

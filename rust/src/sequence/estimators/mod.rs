@@ -4,6 +4,7 @@ mod gamma;
 mod kneser_ney;
 mod nsb;
 mod spectrum;
+mod x_log_x;
 
 use std::f64::consts::LOG2_E;
 use std::str::FromStr;

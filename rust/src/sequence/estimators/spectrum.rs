@@ -33,19 +33,6 @@ impl Spectrum {
         }
     }
 
-    /// Adds a type for each count, quickly if most are under 2.
-    pub fn add_each(&mut self, counts: &[u32]) {
-        let mut repeated = [0; 256];
-        for counts in counts.chunks(repeated.len()) {
-            let mut found = 0;
-            for &count in counts {
-                repeated[found % 256] = count;
-                found += usize::from(count > 1);
-            }
-            repeated[..found].iter().for_each(|&count| self.add(count.into(), 1));
-        }
-    }
-
     /// Becomes the spectrum of what was added. Whatever that leaves of the `total` occurs once.
     pub fn finish(&mut self, total: u64) {
         self.large.sort_unstable();

@@ -1,0 +1,90 @@
+//! A fixed set of keys, each with a slot of its own, so that counting them needs no search.
+//!
+//! Keys are hashed into small buckets, and each bucket has a multiplier that sends its keys to free slots.
+
+use std::cmp::Reverse;
+
+use super::tally::Slots;
+use crate::random::Stream;
+
+const VACANT: u64 = u64::MAX;
+
+pub struct Family {
+    buckets: Slots,
+    multipliers: Vec<u64>,
+    /// The key in each slot.
+    keys: Vec<u64>,
+}
+
+#[inline(always)]
+fn slot(key: u64, multiplier: u64, slots: usize) -> usize {
+    // Inverted, because no multiplier could move a key of zero.
+    ((u128::from((!key).wrapping_mul(multiplier)) * slots as u128) >> 64) as usize
+}
+
+impl Family {
+    /// The keys must be distinct, with bit 31 clear.
+    pub fn new(members: &[u64]) -> Self {
+        let (buckets, slots) = (Slots::at_least(members.len() / 2), members.len() * 5 / 4 + 64);
+        let mut members = members.to_vec();
+        members.sort_unstable_by_key(|&key| buckets.of(key));
+        let mut groups: Vec<&[u64]> = members.chunk_by(|&a, &b| buckets.of(a) == buckets.of(b)).collect();
+        groups.sort_by_key(|group| Reverse(group.len()));
+        let (mut multipliers, mut keys, mut stream) =
+            (vec![0; buckets.count()], vec![VACANT; slots], Stream::new(0, 0));
+        for group in groups {
+            multipliers[buckets.of(group[0])] = loop {
+                let (multiplier, mut placed) = (stream.word(), 0);
+                while placed < group.len() && keys[slot(group[placed], multiplier, slots)] == VACANT {
+                    keys[slot(group[placed], multiplier, slots)] = group[placed];
+                    placed += 1;
+                }
+                if placed == group.len() {
+                    break multiplier;
+                }
+                group[..placed].iter().for_each(|&key| keys[slot(key, multiplier, slots)] = VACANT);
+            };
+        }
+        Self { buckets, multipliers, keys }
+    }
+
+    pub fn slots(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// A member's slot. Other keys get any.
+    #[inline(always)]
+    pub fn slot(&self, key: u64) -> usize {
+        slot(key, self.multipliers[self.buckets.of(key)], self.slots())
+    }
+
+    /// Adds each member's count to its slot, and skips other keys.
+    #[inline(never)]
+    pub fn add(&self, parts: impl Iterator<Item = (u64, u32)>, counts: &mut [u32]) {
+        let counts = &mut counts[..self.slots()];
+        for (key, count) in parts {
+            let slot = self.slot(key);
+            counts[slot] += count * u32::from(self.keys[slot] == key);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sequence::pair_table::key;
+
+    #[test]
+    fn members_are_counted_apart_and_others_not_at_all() {
+        for (rows, columns) in [(0, 0), (1, 1), (1, 5000), (5000, 1), (300, 300)] {
+            let members: Vec<u64> = (0..rows).flat_map(|row| (0..columns).map(move |at| key(row, at))).collect();
+            let family = Family::new(&members);
+            let mut counts = vec![0; family.slots()];
+            family.add(members.iter().copied().chain((0..999).map(|at| key(rows, at))).zip(1..), &mut counts);
+            assert!(
+                members.iter().zip(1..).all(|(&key, count)| std::mem::take(&mut counts[family.slot(key)]) == count)
+            );
+            assert!(counts.iter().all(|&count| count == 0));
+        }
+    }
+}
