@@ -52,20 +52,20 @@ impl Conditional {
 
 pub fn kneser_ney_discounts(corpus: &Corpus, lag: usize) -> Result<Discounts> {
     ensure_span(corpus, lag)?;
-    Ok(KneserNey::default().entropy(PairTable::whole(corpus, lag).count(corpus.signs())).1)
+    Ok(KneserNey::default().entropy(PairTable::whole(corpus, lag).count(corpus.signs()), corpus.types()).1)
 }
 
 /// One thread's means of measuring arrangements.
 enum Meter<'a, S> {
     Difference(Box<Difference<'a, S>>),
-    Smoothed(Box<(PairTable, KneserNey)>),
+    Smoothed(Box<(PairTable, KneserNey)>, usize),
 }
 
 impl<'a, S: Sign> Meter<'a, S> {
     fn new(ranked: &'a Ranked<'a, S>, Conditional { context, lag, method }: Conditional) -> Self {
         let corpus = ranked.corpus();
         let Method::Blocks(estimator) = method else {
-            return Self::Smoothed(Box::new((PairTable::whole(corpus, lag), KneserNey::default())));
+            return Self::Smoothed(Box::new((PairTable::whole(corpus, lag), KneserNey::default())), corpus.types());
         };
         let counter = match context {
             1 => Counter::Pairs(PairCounter::new(ranked, lag), ranked.counts()),
@@ -78,7 +78,7 @@ impl<'a, S: Sign> Meter<'a, S> {
     fn measure(&mut self, signs: Arrangement<'_, S>) -> f64 {
         match self {
             Self::Difference(difference) => difference.measure(signs),
-            Self::Smoothed(parts) => parts.1.entropy(parts.0.count(&signs)).0,
+            Self::Smoothed(parts, types) => parts.1.entropy(parts.0.count(&signs), *types).0,
         }
     }
 }

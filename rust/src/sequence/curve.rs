@@ -131,7 +131,7 @@ impl<'a> Meter<'a> {
                 (None, false)
             } else if curve.smoothed {
                 self.merged.extend_from_slice(&self.sorted[..end]);
-                let (entropy, discounts) = self.kneser_ney.entropy(&self.merged);
+                let (entropy, discounts) = self.kneser_ney.entropy(&self.merged, kept + 1);
                 (Some(entropy), discounts.fell_back)
             } else {
                 let rows = margins[..kept].iter().map(|margin| margin[0]);

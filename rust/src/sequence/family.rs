@@ -6,8 +6,10 @@ use std::cmp::Reverse;
 
 use super::tally::Slots;
 use crate::random::Stream;
+use crate::simd::vectorised;
 
 const VACANT: u64 = u64::MAX;
+const BLOCK: usize = 512;
 
 pub struct Family {
     buckets: Slots,
@@ -19,11 +21,11 @@ pub struct Family {
 #[inline(always)]
 fn slot(key: u64, multiplier: u64, slots: usize) -> usize {
     // Inverted, because no multiplier could move a key of zero.
-    ((u128::from((!key).wrapping_mul(multiplier)) * slots as u128) >> 64) as usize
+    ((((!key).wrapping_mul(multiplier) >> 32) * slots as u64) >> 32) as usize
 }
 
 impl Family {
-    /// The keys must be distinct, with bit 31 clear.
+    /// The keys must be distinct and fewer than 2^31, with bit 31 clear.
     pub fn new(members: &[u64]) -> Self {
         let (buckets, slots) = (Slots::at_least(members.len() / 2), members.len() * 5 / 4 + 64);
         let mut members = members.to_vec();
@@ -58,13 +60,21 @@ impl Family {
         slot(key, self.multipliers[self.buckets.of(key)], self.slots())
     }
 
-    /// Adds each member's count to its slot, and skips other keys.
+    /// Adds `amount(index)` to the slot of each member among the keys, and skips the others.
     #[inline(never)]
-    pub fn add(&self, parts: impl Iterator<Item = (u64, u32)>, counts: &mut [u32]) {
-        let counts = &mut counts[..self.slots()];
-        for (key, count) in parts {
-            let slot = self.slot(key);
-            counts[slot] += count * u32::from(self.keys[slot] == key);
+    pub fn add(&self, keys: &[u64], amount: impl Fn(usize) -> u32, counts: &mut [u32]) {
+        let (counts, mut slots) = (&mut counts[..self.slots()], [0; BLOCK]);
+        // Three short loops keep more loads in flight than one long one.
+        for (keys, start) in keys.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
+            slots.iter_mut().zip(keys).for_each(|(each, &key)| *each = self.multipliers[self.buckets.of(key)]);
+            let (places, len) = (slots.iter_mut().zip(keys), self.slots());
+            vectorised(
+                #[inline(always)]
+                move || places.for_each(|(each, &key)| *each = slot(key, *each, len) as u64),
+            );
+            for ((&slot, &key), index) in slots.iter().zip(keys).zip(start..) {
+                counts[slot as usize] += amount(index) * u32::from(self.keys[slot as usize] == key);
+            }
         }
     }
 }
@@ -80,7 +90,8 @@ mod tests {
             let members: Vec<u64> = (0..rows).flat_map(|row| (0..columns).map(move |at| key(row, at))).collect();
             let family = Family::new(&members);
             let mut counts = vec![0; family.slots()];
-            family.add(members.iter().copied().chain((0..999).map(|at| key(rows, at))).zip(1..), &mut counts);
+            let keys = Vec::from_iter(members.iter().copied().chain((0..999).map(|at| key(rows, at))));
+            family.add(&keys, |index| index as u32 + 1, &mut counts);
             assert!(
                 members.iter().zip(1..).all(|(&key, count)| std::mem::take(&mut counts[family.slot(key)]) == count)
             );

@@ -118,10 +118,12 @@ impl PairTable {
     pub fn count_family<S: Sign>(&mut self, family: &Family, signs: &[S], counts: &mut [u32]) {
         counts.fill(0);
         if (1..signs.len() / 2).contains(&self.dense.len()) {
-            family.add(self.count(signs).iter().map(|cell| (key(cell.first, cell.second), cell.count)), counts);
+            self.count(signs);
+            self.keys.iter_mut().zip(&self.cells).for_each(|(slot, cell)| *slot = key(cell.first, cell.second));
+            family.add(&self.keys[..self.cells.len()], |index| self.cells[index].count, counts);
         } else {
             let listed = dispatch!(simd => self.list_keys(simd, signs));
-            family.add(self.keys[..listed].iter().map(|&key| (key, 1)), counts);
+            family.add(&self.keys[..listed], |_| 1, counts);
         }
     }
 

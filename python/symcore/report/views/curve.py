@@ -13,16 +13,16 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _POINT = {
-    "kept": ("Signs kept", ",d"),
-    "pairs": ("Pairs", ",d"),
-    "entropy": ("Entropy", ".3f"),
-    "relative_entropy": ("Relative", ".3f"),
-    "null_mean": ("Twins", ".3f"),
+    "kept": ("signs kept", ",d"),
+    "pairs": ("pairs", ",d"),
+    "entropy": ("entropy", ".3f"),
+    "relative_entropy": ("relative", ".3f"),
+    "null_mean": ("twins", ".3f"),
     "null_sd": ("SD", ".4f"),
 }
-_ENDS = {"name": ("System", ""), "class": ("Class", "")} | {
+_ENDS = {"name": ("system", ""), "class": ("class", "")} | {
     f"{column}_{end}": (
-        f"{end.title() if column == 'kept' else ''}\n{_POINT[column][0].split()[-1]}",
+        f"{end if column == 'kept' else ''}\n{_POINT[column][0].split()[-1]}",
         _POINT[column][1],
     )
     for end in ("first", "last")

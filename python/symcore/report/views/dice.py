@@ -15,14 +15,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _COLUMNS = {
-    "reading": ("Reading", ""),
-    "share_writing": ("Writing", ".1%"),
-    "share_segmental": ("Segmental", ".1%"),
-    "share_syllabic": ("Syllabic", ".1%"),
-    "share_logographic": ("Logogr.", ".1%"),
-    "mean_c_r": ("Mean\nC_r", ".2f"),
-    "min_c_r": ("Least\nC_r", ".2f"),
-    "max_u_r": ("Top\nU_r", ".3f"),
+    "reading": ("reading", ""),
+    "share_writing": ("writing", ".1%"),
+    "share_segmental": ("segmental", ".1%"),
+    "share_syllabic": ("syllabic", ".1%"),
+    "share_logographic": ("logogr.", ".1%"),
+    "mean_c_r": ("mean\nC_r", ".2f"),
+    "min_c_r": ("least\nC_r", ".2f"),
+    "max_u_r": ("top\nU_r", ".3f"),
 }
 _STYLES = dict(zip(READINGS, zip(palette.COLOURS, palette.MARKERS, strict=True), strict=False))
 _ROLLS_DRAWN = 200
@@ -49,7 +49,7 @@ def blocks(result: DiceResult) -> list[Block]:
         ]
         parts += [
             Heading("Mean C_r, and the share called writing, by size alone"),
-            Table(["Signs", *READINGS], rows, [True] * (1 + len(READINGS))),
+            Table(["signs", *READINGS], rows, [True] * (1 + len(READINGS))),
         ]
     return parts
 

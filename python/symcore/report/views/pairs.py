@@ -11,13 +11,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _COLUMNS = {
-    "first": ("First", ""),
-    "second": ("Second", ""),
-    "count": ("Count", ",d"),
-    "null_mean": ("Null mean", ",.2f"),
-    "null_sd": ("Null SD", ",.2f"),
+    "first": ("first", ""),
+    "second": ("second", ""),
+    "count": ("count", ",d"),
+    "null_mean": ("twins", ",.2f"),
+    "null_sd": ("SD", ",.2f"),
     "z": ("z", ".1f"),
-    "p_value": ("Corrected p", ".4f"),
+    "p_value": ("p", ".2g"),
 }
 _MOST_DRAWN = 30
 
@@ -31,16 +31,16 @@ def blocks(result: PairsResult) -> list[Block]:
                 ("above", f"{result.significant_above:,}", f"are commoner than in the twins, at corrected p ≤ {LEVEL}"),
                 ("below", f"{result.significant_below:,}", "are rarer"),
                 ("critical z", shown(result.critical_z, ".2f"), "the |z| that such a pair exceeds"),
-                ("p", f"{result.p_value:.3g}", "how often a twin has a pair as far out as the furthest here"),
+                ("p", f"{result.p_value:.2g}", "how often a twin has a pair as far out as the furthest here"),
             ]
         ),
     ]
-    columns = _COLUMNS | {"p_value": ("Corrected p", f".{max(len(str(len(result.null_distribution))) - 1, 3)}f")}
     for side, listed in (("above", result.above), ("below", result.below)):
         if len(listed):
-            parts += [Heading(f"Furthest {side} the twins"), Table.of(listed, columns)]
-    formula = f"z = (count − mean) / √(SD² + {result.conventions['damping']:g})"
-    return [*parts, Paragraph(f"{formula}, with the mean and SD taken over the twins and the corpus together.")]
+            parts += [Heading(f"Furthest {side} the twins"), Table.of(listed, _COLUMNS)]
+    formula = f"z = (count − twins) / √(SD² + {result.conventions['damping']:g})"
+    meaning = "Twins is the mean count and SD its deviation, over the twins and the corpus together."
+    return [*parts, Paragraph(f"{meaning} {formula}. Each p is corrected over all tested pairs.")]
 
 
 def table(result: PairsResult) -> pl.DataFrame:

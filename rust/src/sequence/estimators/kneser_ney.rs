@@ -51,9 +51,10 @@ fn refill(values: &mut Vec<f64>, new: impl Iterator<Item = f64>) {
 }
 
 impl KneserNey {
-    /// The entropy in bits, with each row weighted by its share of the pairs. There must be a cell.
-    pub fn entropy(&mut self, cells: &[Cell]) -> (f64, Discounts) {
-        self.count(cells);
+    /// The entropy in bits, with each row weighted by its share of the pairs. There must be a cell, and
+    /// all signs must be below `types`.
+    pub fn entropy(&mut self, cells: &[Cell], types: usize) -> (f64, Discounts) {
+        self.count(cells, types);
         let discounts =
             Discounts::of(self.followers.iter().fold([0; 4], |seen, row| std::array::from_fn(|k| seen[k] + row[k])));
         let per_pair = 1.0 / f64::from(self.margins.iter().map(|margin| margin[0]).sum::<u32>());
@@ -79,8 +80,7 @@ impl KneserNey {
         (((spread + sum as f64) / ONE).max(0.0), discounts)
     }
 
-    fn count(&mut self, cells: &[Cell]) {
-        let types = cells.iter().fold(0, |last, cell| last.max(cell.first.max(cell.second))) as usize + 1;
+    fn count(&mut self, cells: &[Cell], types: usize) {
         self.followers.clear();
         self.followers.resize(types, [0; 5]);
         self.margins.clear();

@@ -28,22 +28,24 @@ const SERIES: [f64; 10] = {
     series
 };
 
-/// Finite at zero.
+/// Splits x into e and s, where x = 2^e (1 + s) / (1 − s) and the fraction lies between √½ and √2. Finite at zero.
 #[inline(always)]
-fn log2<V: Simd>(x: f64x8<V>) -> f64x8<V> {
-    // x = 2^exponent × mantissa, with the mantissa between √½ and √2.
+fn reduce<V: Simd>(x: f64x8<V>) -> (f64x8<V>, f64x8<V>) {
     let bits: u64x8<V> = x.bitcast();
     let biased = (bits + (1f64.to_bits() - FRAC_1_SQRT_2.to_bits())) >> 52;
     let mantissa: f64x8<V> = (bits - ((biased - BIAS) << 52)).bitcast();
     let exponent = (biased | WHOLE.to_bits()).bitcast::<f64x8<V>>() - (WHOLE + BIAS as f64);
-    let s = (mantissa - 1.0) / (mantissa + 1.0);
-    let square = s * s;
+    (exponent, (mantissa - 1.0) / (mantissa + 1.0))
+}
+
+/// log₂((1 + s) / (1 − s)).
+#[inline(always)]
+fn log_ratio<V: Simd>(s: f64x8<V>) -> f64x8<V> {
+    let (square, [a, b, c, d, e, f, g, h, i, j]) = (s * s, SERIES);
     let fourth = square * square;
-    let mut series = square * SERIES[9] + SERIES[8];
-    for power in [6, 4, 2, 0] {
-        series = series * fourth + (square * SERIES[power + 1] + SERIES[power]);
-    }
-    exponent + s * series
+    let eighth = fourth * fourth;
+    let (low, middle) = (square * b + a + (square * d + c) * fourth, square * f + e + (square * h + g) * fourth);
+    s * (low + (middle + (square * j + i) * eighth) * eighth)
 }
 
 /// The sum of −p log₂ p over shares from 0 to 1, in fixed point.
@@ -54,9 +56,16 @@ pub fn sum(shares: &[f64]) -> i64 {
 #[inline(always)]
 fn sum_at<V: Simd>(simd: V, shares: &[f64]) -> i64 {
     let mut sums = u64x8::splat(simd, 0);
-    for start in (0..shares.len()).step_by(8) {
-        let shares = f64x8::load_array(simd, window(shares, start, 0.0));
-        sums += (f64x8::splat(simd, ALIGNER) - shares * log2(shares)).bitcast::<u64x8<V>>() - ALIGNER.to_bits();
+    let (mut reduced, (eights, rest)) = ([(f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0)); 32], shares.as_chunks());
+    // Two short loops keep more vectors in flight than one long one.
+    for eights in eights.chunks(reduced.len()).chain([&[window(rest, 0, 0.0)][..]]) {
+        for (reduced, shares) in reduced.iter_mut().zip(eights) {
+            *reduced = reduce(f64x8::load_array_ref(simd, shares));
+        }
+        for (&(exponent, s), shares) in reduced.iter().zip(eights) {
+            let terms = f64x8::load_array_ref(simd, shares) * (exponent + log_ratio(s));
+            sums += (f64x8::splat(simd, ALIGNER) - terms).bitcast::<u64x8<V>>() - ALIGNER.to_bits();
+        }
     }
     sums.reduce_sum() as i64
 }
