@@ -120,10 +120,17 @@ def sproat_rows():
         return list(csv.DictReader(file))
 
 
+@pytest.fixture(scope="module")
+def sproat(reference, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SYMCORE_HOME", str(tmp_path_factory.mktemp("home")))
+        added = symcore.corpora.add("sproat", from_=reference / "sproat" / "corpora.zip")
+    return {system.name: system.corpus for system in added}
+
+
 @pytest.mark.parametrize("row", sproat_rows(), ids=lambda row: row["name"])
-def test_sproats_corpora(row, reference, assert_figures):
-    symcore.corpora.add("sproat", from_=reference / "sproat" / "corpora.zip")
-    corpus = symcore.corpora.load(row["name"])
+def test_sproats_corpora(row, sproat, assert_figures):
+    corpus = sproat[row["name"]]
     result = symcore.order(corpus, permutations=4000)
     marked = symcore.order(corpus, permutations=1, boundaries="markers")
     assert_figures({**vars(result), "c_r_markers": marked.c_r, "u_r_markers": marked.u_r}, row)

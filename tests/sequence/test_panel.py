@@ -123,4 +123,5 @@ def test_added_systems_join_and_are_named(cli, tmp_path):
     found = cli(*options).json
     assert found["added"] == ["knots"]
     assert {row["control_count"] for row in found["auc"] if row["controls"] == "crafts"} == {1}
+    assert len(cli(*options[:-1], "csv", "--table", "auc").out.splitlines()) == 1 + len(found["auc"])
     assert len(cli(*options, "--no-added").json["systems"]) == 58

@@ -39,11 +39,11 @@ class Output:
         with _progress_bar():
             yield
 
-    def deliver(self, result: "Result", *, example: str | None = None) -> None:
-        """Write the result. If it is of generated data, `example` describes them."""
+    def deliver(self, result: "Result", *, example: str | None = None, table: str | None = None) -> None:
+        """Write the result. If it is of generated data, `example` describes them; `table` chooses one for CSV."""
         if example:
             result = replace(result, notes=(f"This is a generated example: {example}.", *result.notes))
-        text = self._text(result) + "\n"
+        text = self._text(result, table) + "\n"
         if self.output:
             write_whole(self.output, text.encode())
         else:
@@ -52,7 +52,7 @@ class Output:
         if self.plot:
             result.plot(self.plot)
 
-    def _text(self, result: "Result") -> str:
+    def _text(self, result: "Result", table: str | None) -> str:
         from symcore.report import export, terminal
 
         on_terminal = not self.output and sys.stdout.isatty()
@@ -62,7 +62,7 @@ class Output:
         if form == "csv":
             for sentence in result.notes:
                 note(sentence)
-            text = export.as_csv(result)
+            text = export.as_csv(result, table)
             return "\n".join(map(printable, text.split("\n"))) if on_terminal else text
         width = min(max(shutil.get_terminal_size().columns, terminal.WIDTH), 120) if on_terminal else terminal.WIDTH
         return terminal.as_text(result, styled=on_terminal, width=width)

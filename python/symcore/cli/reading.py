@@ -9,7 +9,7 @@ from typer import Option
 
 import symcore
 from symcore.cli.output import note
-from symcore.report.blocks import counted as counted
+from symcore.report.blocks import counted
 
 if TYPE_CHECKING:
     import polars as pl

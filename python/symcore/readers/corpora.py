@@ -13,6 +13,7 @@ from symcore.readers.editing import check_signs, described, edited, joined
 from symcore.readers.formats import FORMATS, TABLE_OPTIONS, Format, format_of, size_limit
 from symcore.readers.options import InputFormat, Options
 from symcore.readers.source import PathLike, Source, files_of, name_of, naming, paths_of
+from symcore.spacing import are_clauses, lacks_spaces
 from symcore.tokenise import Signs, Texts
 
 
@@ -86,6 +87,11 @@ def read(
     if not corpus.tokens:
         advice = "" if signs == "tokens" else f" when read as {signs}; for numbers or symbols use --signs tokens"
         raise InputError(f"{where}: holds no signs{advice}")
+    if signs == "words" and lacks_spaces(corpus.signs, are_clauses(corpus.labels)):
+        raise InputError(
+            f"{where}: has no spaces between its words; put them in, take its characters with --signs letters, "
+            "or take it as it is with --signs tokens"
+        )
     corpus = edited(corpus, options, is_upper_case=titles == {FORMATS["fasta"].title})
     if not corpus.tokens:
         raise InputError(f"{where}: no signs are left after --drop and --gap")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from symcore.errors import InputError
 from symcore.report.views import view_of
 from symcore.result import Result
 
@@ -26,10 +27,14 @@ def as_json(result: Result) -> str:
     return json.dumps(as_dict(result), indent=2, allow_nan=False)
 
 
-def as_csv(result: Result) -> str:
+def as_csv(result: Result, table: str | None = None) -> str:
+    """The result's main table, or the one that `table` names."""
     import polars as pl
 
-    frame = view_of(result).table(result).with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}"))
+    frame: pl.DataFrame | None = getattr(result, table) if table else view_of(result).table(result)
+    if frame is None:
+        raise InputError(f"this input gives no table of {table}; it needs a longer text")
+    frame = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}"))
     header = pl.Series(frame.columns, dtype=pl.String).str.replace(_FORMULA, "'${1}")
     text = pl.DataFrame([header.to_list()], orient="row").write_csv(include_header=False)
     return (text + frame.write_csv(include_header=False)).removesuffix("\n")

@@ -24,7 +24,7 @@ def sample(corpus: Corpus, *, budget: Budget = None, unique: bool = False) -> Co
     if corpus.tokens == corpus.texts:
         raise InputError(
             f"{corpus.name}: no text has two signs, so there are no pairs; if signs are not set apart by spaces, "
-            "try --signs letters or --separator, and if each has its own line, --texts file"
+            "try --signs letters or --separator, and if each has its own line or row, --texts file or --text-column"
         )
     if (size := budget_size(budget)) is not None:
         corpus = corpus.stretch(size)

@@ -101,9 +101,9 @@ def dice(*, rolls: int = 4000, sweep_rolls: int = 100, rng: checks.Rng = 0, thre
         seed=seed,
         conventions={"rolls": rolls, "sweep_rolls": sweep_rolls},
         notes=(
-"Texts have 3 to 14 signs, and entropies are plug-in.",
-"U_r is undefined, and writing stays unsorted, unless there are more pair types than sign types.",
-),
+            "Texts have 3 to 14 signs, and entropies are plug-in.",
+            "U_r is undefined, and writing stays unsorted, unless there are more pair types than sign types.",
+        ),
     )
 
 

@@ -7,8 +7,9 @@ from typer import Argument, Option
 import symcore
 from symcore.cli.options import MinExpected, Permutations, Seed, Threads
 from symcore.cli.output import Output
-from symcore.cli.reading import Reading, counted, note_read
+from symcore.cli.reading import Reading, note_read
 from symcore.errors import InputError
+from symcore.report.blocks import counted
 
 _PROSE = Reading(signs="words", texts="file")
 
@@ -59,24 +60,15 @@ def frequency(
             rng=seed,
             threads=threads,
         )
-    output.deliver(
-        replace(result, main_table=table), example="made-up words that come in bursts" if is_example else None
-    )
+    output.deliver(result, table=table, example="made-up words that come in bursts" if is_example else None)
 
 
 def _text(files: list[Path], reading: Reading) -> "symcore.Corpus":
-    from symcore.laws.spacing import are_clauses, lacks_spaces
     from symcore.readers.lookups import refuse_counts
 
     if replace(reading, encoding=None) == _PROSE:
         refuse_counts(files[0], encoding=reading.encoding)
-    corpus = reading.corpus(files)
-    if reading.signs == "words" and lacks_spaces(corpus.signs, are_clauses(corpus.labels)):
-        raise InputError(
-            f"{corpus.name}: has no spaces between its words; put them in, count characters with --signs letters, "
-            "or take it as it is with --signs tokens"
-        )
-    return corpus
+    return reading.corpus(files)
 
 
 def _counts(files: list[Path] | None, reading: Reading) -> dict[str, int] | list[int]:

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -22,6 +22,9 @@ def panel(
     boundaries: Boundaries = "none",
     unique: Unique = False,
     added: Annotated[bool, Option(help="Whether the systems from `symcore corpora add` take part.")] = True,
+    table: Annotated[
+        Literal["systems", "own_size", "auc", "verdicts", "nearest"], Option(help="Which table to write as CSV.")
+    ] = "systems",
     report: Report = None,
     seed: Seed = 0,
     threads: Threads = None,
@@ -43,7 +46,7 @@ def panel(
             threads=threads,
             executor=executor,
         )
-    output.deliver(result)
+    output.deliver(result, table=table)
     if report:
         with output.working():
             symcore.write_report(report, result, threads=threads)

@@ -6,7 +6,8 @@ from typer import Argument, Option
 import symcore
 from symcore.cli.options import Seed, Threads
 from symcore.cli.output import Output
-from symcore.cli.reading import Encoding, counted, documents, note_read
+from symcore.cli.reading import Encoding, documents, note_read
+from symcore.report.blocks import counted
 
 
 def similarity(

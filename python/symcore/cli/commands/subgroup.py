@@ -7,8 +7,9 @@ from typer import Argument, Option
 import symcore
 from symcore.cli.options import Permutations, Seed, Threads
 from symcore.cli.output import Output
-from symcore.cli.reading import TableReading, counted, note_read
+from symcore.cli.reading import TableReading, note_read
 from symcore.files import write_whole
+from symcore.report.blocks import counted
 
 
 def subgroup(

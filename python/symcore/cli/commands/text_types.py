@@ -7,7 +7,8 @@ from typer import Argument, Option
 import symcore
 from symcore.cli.options import Seed, Threads
 from symcore.cli.output import Output
-from symcore.cli.reading import Encoding, counted, note_read
+from symcore.cli.reading import Encoding, note_read
+from symcore.report.blocks import counted
 
 
 def text_types(

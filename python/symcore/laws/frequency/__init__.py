@@ -1,7 +1,7 @@
 """Word frequencies: how much of their distribution three numbers and chance account for."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,7 +15,7 @@ from symcore.laws.distributions import RANK_P_VALUE, ZipfMandelbrot, zipf_mandel
 from symcore.laws.fitting import checked_counts, checked_min_expected, fit_notes
 from symcore.laws.frequency.parts import SMALLEST_DEFAULT_PART, at_least, checked_parts, compare_parts, growth
 from symcore.laws.rgf import Rgf, rgf, solve
-from symcore.result import PYTHON_ONLY, Result
+from symcore.result import Result
 
 _RGF = "Random Group Formation"
 
@@ -40,7 +40,6 @@ class Frequency(Result):
         parts: For each number of `parts`, their `size` and `k`: the mean N(≥k) `observed`; what `binomial`, `exact`,
             `rgf` and `scaling` predict; and the relative error of each, such as `exact_error`.
         slopes: For each number of `parts` and their `size`: the mean `slope`, `shuffled_slope` and `shuffled_sd`.
-        main_table: Which of those five tables is written as CSV.
     """
 
     method: ClassVar[str] = "frequency"
@@ -58,7 +57,6 @@ class Frequency(Result):
     parts: pl.DataFrame | None = None
     slopes: pl.DataFrame | None = None
     ranks: pl.DataFrame | None = None
-    main_table: str = field(default="spectrum", metadata=PYTHON_ONLY)
 
 
 def frequency(

@@ -17,9 +17,9 @@ from symcore.laws.distributions import RANK_P_VALUE
 from symcore.laws.fitting import checked_min_expected
 from symcore.laws.segments.text import MODELS, Measurer, TextSegments
 from symcore.laws.segments.word_values import Kind, Words, word_values
-from symcore.laws.spacing import are_clauses, lacks_spaces
 from symcore.laws.syllables import Language, Syllables
 from symcore.result import Result
+from symcore.spacing import are_clauses, lacks_spaces
 
 _UNSPACED = "Not measured until spaces are put between its words"
 

@@ -31,8 +31,8 @@ def view_of(result: Result) -> View:
 def document(result: Result) -> list[Block]:
     """The view's blocks, then the notes and the conventions that close every result."""
     settings = {**result.conventions, "seed": result.seed}
-    stated = "; ".join(f"{name} {_setting(value)}" for name, value in settings.items() if value is not None)
-    notes = [*result.notes, f"symcore {result.version}; {stated}"]
+    stated = [f"{name} {_setting(value)}" for name, value in settings.items() if value is not None]
+    notes = [*result.notes, "; ".join([f"symcore {result.version}", *stated])]
     return [*view_of(result).blocks(result), *map(Note, notes)]
 
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from symcore.errors import InputError
 from symcore.laws.distributions import ZipfMandelbrot
 from symcore.laws.frequency import Frequency
 from symcore.laws.frequency.parts import PREDICTIONS
@@ -101,10 +100,7 @@ def _parts(parts: pl.DataFrame, slopes: pl.DataFrame) -> list[Block]:
 
 
 def table(result: Frequency) -> pl.DataFrame:
-    frame: pl.DataFrame | None = getattr(result, result.main_table)
-    if frame is None:
-        raise InputError(f"{result.name}: this input gives no table of {result.main_table}; it needs a longer text")
-    return frame
+    return result.spectrum
 
 
 def draw(result: Frequency, figure: "Figure") -> None:
