@@ -38,14 +38,16 @@ def entropy(counts: Ints, estimator: str, possible: int) -> float:
 
 
 def _nsb(values: Ints, types: Ints, possible: float) -> float:
-    """A coarse grid in ln β finds the posterior, and a fine one sums it."""
+    """A coarse grid in ln β finds the posterior, and finer ones follow until one resolves it."""
     total, grid = values @ types, np.linspace(-np.log(possible) - 15, 15, 48)
-    for _ in range(2):
+    while True:
         beta = np.exp(grid)
         prior = possible * beta * zeta(2, possible * beta + 1) - beta * zeta(2, beta + 1)
         rising = gammaln(values) - betaln(beta[:, None], values)
         log_weights = np.log(prior) + betaln(possible * beta, total) + rising @ types
         heavy = np.flatnonzero(log_weights > log_weights.max() - 20)
+        if len(grid) == 128 and len(heavy) >= 12:
+            break
         grid = np.linspace(grid[max(heavy[0] - 1, 0)], grid[min(heavy[-1] + 1, len(grid) - 1)], 128)
     weights, mass, raised = np.exp(log_weights - log_weights.max()), total + possible * beta, beta[:, None] + values
     inner = (raised * digamma(raised + 1)) @ types + (possible - types.sum()) * beta * digamma(beta + 1)

@@ -117,9 +117,14 @@ def test_blocks_and_contexts_are_counted_inside_texts(texts, context, estimator,
         assert core.conditional_entropy(measured, context, 1, estimator) == pytest.approx(expected, abs=1e-11)
 
 
+@pytest.mark.parametrize("copies", [1, 3], ids=["tallied whole", "tallied in parts"])
 @pytest.mark.parametrize("name", ["dna", "english-letters", "english-novel-words"])
-def test_real_corpora_agree_with_numpy(name):
+def test_real_corpora_agree_with_numpy(name, copies):
     corpus = symcore.corpora.load(name).stretch(30_000)
+    steps = (1, -1, 1)[:copies]
+    corpus = corpus.rearranged(
+        np.concatenate([corpus.signs[::step] for step in steps]), np.tile(corpus.lengths, copies)
+    )
     signs = corpus.signs.astype(np.int64)
     assert core.conditional_entropy(corpus.core, 1, 2, "plug-in") == _core.engine.observe(corpus.core, 2).entropy
     assert core.block_entropies(corpus.core, "chao-shen") == pytest.approx(reference.blocks(corpus, "chao-shen")(signs))

@@ -14,9 +14,12 @@ def structureless(rng, types, tokens, length=10):
 
 
 @pytest.mark.parametrize(("null", "lag"), [("corpus", 1), ("within", 1), ("position", 3), ("pairs", 2)])
-@pytest.mark.parametrize("name", ["english-letters", "english-words"])
-def test_agrees_with_the_whole_table_of_the_same_twins(name, null, lag):
-    loaded = symcore.corpora.load(name).stretch(1500)
+# Small tables are kept, larger ones are drawn anew, and many types are hashed.
+@pytest.mark.parametrize(
+    ("name", "size"), [("english-letters", 1500), ("english-letters", 400), ("english-words", 1500)]
+)
+def test_agrees_with_the_whole_table_of_the_same_twins(name, size, null, lag):
+    loaded = symcore.corpora.load(name).stretch(size)
     corpus = Corpus.from_numbers(loaded.signs, loaded.lengths)
     expected = reference.pairs(corpus, shuffled_signs(corpus, permutations=60, null=null, rng=2), lag)
     result = symcore.pairs(corpus, permutations=60, null=null, lag=lag, rng=2, threads=3)

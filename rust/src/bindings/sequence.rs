@@ -195,7 +195,7 @@ pub mod sequence {
         Ok(curve::control(types, rigid, seed)?.into())
     }
 
-    /// Each of its three steps draws the twins once.
+    /// Each of its three steps visits the twins once.
     #[pyclass(frozen)]
     struct PairTest {
         test: Arc<pairs::PairTest>,
@@ -214,7 +214,7 @@ pub mod sequence {
             threads: usize,
         ) -> PyResult<Self> {
             let (corpus, null, draws) = (corpus.0.clone(), null.parse()?, rows_of(draws, 1)?);
-            let arrangements = pairs::Arrangements { corpus, null, lag, draws };
+            let arrangements = pairs::Arrangements::new(corpus, null, lag, draws)?;
             let test = interruptible(py, threads, move |work| pairs::PairTest::new(arrangements, work))?;
             Ok(Self { test: Arc::new(test), threads })
         }

@@ -14,7 +14,6 @@ const BLOCK: usize = 512;
 pub struct Family {
     buckets: Slots,
     multipliers: Vec<u64>,
-    /// The key in each slot.
     keys: Vec<u64>,
 }
 
@@ -54,26 +53,31 @@ impl Family {
         self.keys.len()
     }
 
+    /// The key in each slot. Some slots are vacant, and their keys mean nothing.
+    pub fn keys(&self) -> &[u64] {
+        &self.keys
+    }
+
     /// A member's slot. Other keys get any.
     #[inline(always)]
     pub fn slot(&self, key: u64) -> usize {
         slot(key, self.multipliers[self.buckets.of(key)], self.slots())
     }
 
-    /// Adds `amount(index)` to the slot of each member among the keys, and skips the others.
+    /// Counts each member among the keys in its slot, and skips the others.
     #[inline(never)]
-    pub fn add(&self, keys: &[u64], amount: impl Fn(usize) -> u32, counts: &mut [u32]) {
+    pub fn add(&self, keys: &[u64], counts: &mut [u32]) {
         let (counts, mut slots) = (&mut counts[..self.slots()], [0; BLOCK]);
         // Three short loops keep more loads in flight than one long one.
-        for (keys, start) in keys.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
+        for keys in keys.chunks(BLOCK) {
             slots.iter_mut().zip(keys).for_each(|(each, &key)| *each = self.multipliers[self.buckets.of(key)]);
             let (places, len) = (slots.iter_mut().zip(keys), self.slots());
             vectorised(
                 #[inline(always)]
                 move || places.for_each(|(each, &key)| *each = slot(key, *each, len) as u64),
             );
-            for ((&slot, &key), index) in slots.iter().zip(keys).zip(start..) {
-                counts[slot as usize] += amount(index) * u32::from(self.keys[slot as usize] == key);
+            for (&slot, &key) in slots.iter().zip(keys) {
+                counts[slot as usize] += u32::from(self.keys[slot as usize] == key);
             }
         }
     }
@@ -91,10 +95,8 @@ mod tests {
             let family = Family::new(&members);
             let mut counts = vec![0; family.slots()];
             let keys = Vec::from_iter(members.iter().copied().chain((0..999).map(|at| key(rows, at))));
-            family.add(&keys, |index| index as u32 + 1, &mut counts);
-            assert!(
-                members.iter().zip(1..).all(|(&key, count)| std::mem::take(&mut counts[family.slot(key)]) == count)
-            );
+            family.add(&keys, &mut counts);
+            assert!(members.iter().all(|&key| std::mem::take(&mut counts[family.slot(key)]) == 1));
             assert!(counts.iter().all(|&count| count == 0));
         }
     }

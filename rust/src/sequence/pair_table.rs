@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::family::Family;
 use super::sieve::Sieve;
-use super::tally::{CELLS_PER_KEY, Tally};
+use super::tally::{CELLS_PER_KEY, Tally, append, partition};
 use crate::corpus::Corpus;
 use crate::dispatch;
 use crate::engine::Sign;
@@ -31,6 +31,30 @@ pub fn key(first: u32, second: u32) -> u64 {
     u64::from(first) << 32 | u64::from(second)
 }
 
+/// Where a pair lies in a table whose rows have 2^`bits` cells.
+#[derive(Clone, Copy)]
+struct Layout {
+    bits: u32,
+}
+
+impl Layout {
+    /// Each row has its own order of columns, or the common ones would compete for the same few cache sets.
+    #[inline(always)]
+    fn skewed(self, first: u32, column: u32) -> u32 {
+        (column ^ first << 4) & ((1 << self.bits) - 1)
+    }
+
+    #[inline(always)]
+    fn index(self, first: u32, second: u32) -> u32 {
+        first << self.bits | self.skewed(first, second)
+    }
+
+    #[inline(always)]
+    fn cell(self, index: u32, count: u32) -> Cell {
+        Cell { first: index >> self.bits, second: self.skewed(index >> self.bits, index), count }
+    }
+}
+
 /// What becomes of the signs that a table does not tell apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rarer {
@@ -50,10 +74,13 @@ pub struct PairTable {
     /// Ranks from this one on count as one sign.
     last: u32,
     drops_last: bool,
-    /// All pairs in rows of `1 << row_bits`, or empty if there are too many types for that.
+    /// The counts of all possible pairs, or empty if there are too many types for that.
     dense: Vec<u32>,
-    row_bits: u32,
+    layout: Layout,
+    /// Otherwise the pairs themselves, of which the first `listed` are valid, and room to sort them into parts.
     keys: Vec<u64>,
+    listed: usize,
+    parts: Vec<u64>,
     tally: Tally,
     sieve: Sieve,
     cells: Vec<Cell>,
@@ -77,8 +104,10 @@ impl PairTable {
             last: rows as u32 - 1,
             drops_last: rarer == Rarer::Dropped && kept < rows,
             dense: vec![0; if fits { rows << row_bits } else { 0 }],
-            row_bits,
-            keys: vec![0; pairs + 64],
+            layout: Layout { bits: row_bits },
+            keys: vec![0; if fits { 0 } else { pairs + 64 }],
+            listed: 0,
+            parts: Vec::new(),
             tally: Tally::default(),
             sieve: Sieve::default(),
             cells: Vec::new(),
@@ -92,44 +121,60 @@ impl PairTable {
 
     /// The pair types that occur, in no fixed order.
     pub fn count<S: Sign>(&mut self, signs: &[S]) -> &[Cell] {
-        self.count_from(1, signs)
+        self.load(signs);
+        self.cells(1)
     }
 
-    /// Those that occur `least` times or more.
-    pub fn count_from<S: Sign>(&mut self, least: u32, signs: &[S]) -> &[Cell] {
-        self.cells.clear();
+    pub fn load<S: Sign>(&mut self, signs: &[S]) {
         if self.dense.is_empty() {
-            let listed = dispatch!(simd => self.list_keys(simd, signs));
-            let keys = &self.keys[..listed];
-            let counts = &*self.tally.count(keys).1;
-            let found = self.sieve.outside(counts, 0..=least - 1).iter();
-            self.cells.extend(found.map(|&index| Cell::of(keys[index as usize], counts[index as usize])));
+            self.listed = dispatch!(simd => self.list_keys(simd, signs));
         } else {
             self.fill_dense(signs);
-            let (dense, bits) = (&self.dense[..], self.row_bits);
-            let cell =
-                |&at: &u32| Cell { first: at >> bits, second: at & ((1 << bits) - 1), count: dense[at as usize] };
-            self.cells.extend(self.sieve.outside(dense, 0..=least - 1).iter().map(cell));
+        }
+    }
+
+    /// All that [`Self::load`] leaves behind, unless it is empty. It may be saved and put back.
+    pub fn dense(&mut self) -> &mut [u32] {
+        &mut self.dense
+    }
+
+    /// The loaded pair types that occur `least` times or more.
+    pub fn cells(&mut self, least: u32) -> &[Cell] {
+        self.cells.clear();
+        if self.dense.is_empty() {
+            self.parts.resize(self.listed, 0);
+            let (keys, parts) = (&self.keys[..self.listed], &mut self.parts[..]);
+            for part in partition(keys.len(), |index| keys[index], |from, to| append(parts, to, keys[from])) {
+                let keys = &parts[part];
+                let counts = &*self.tally.count(keys).1;
+                let found = self.sieve.outside(counts, 0..=least - 1).iter();
+                self.cells.extend(found.map(|&index| Cell::of(keys[index as usize], counts[index as usize])));
+            }
+        } else {
+            let (dense, layout) = (&self.dense[..], self.layout);
+            let found = self.sieve.outside(dense, 0..=least - 1).iter();
+            self.cells.extend(found.map(|&index| layout.cell(index, dense[index as usize])));
         }
         &self.cells
     }
 
-    /// Sets the count in each slot of the family.
-    pub fn count_family<S: Sign>(&mut self, family: &Family, signs: &[S], counts: &mut [u32]) {
-        counts.fill(0);
-        if (1..signs.len() / 2).contains(&self.dense.len()) {
-            self.count(signs);
-            self.keys.iter_mut().zip(&self.cells).for_each(|(slot, cell)| *slot = key(cell.first, cell.second));
-            family.add(&self.keys[..self.cells.len()], |index| self.cells[index].count, counts);
-        } else {
-            let listed = dispatch!(simd => self.list_keys(simd, signs));
-            family.add(&self.keys[..listed], |_| 1, counts);
+    /// Puts the loaded count of each member of the family in its slot.
+    pub fn count_family(&self, family: &Family, counts: &mut [u32]) {
+        if self.dense.is_empty() {
+            counts.fill(0);
+            return family.add(&self.keys[..self.listed], counts);
         }
+        let (dense, layout, slots) = (&self.dense[..], self.layout, counts.iter_mut().zip(family.keys()));
+        vectorised(
+            #[inline(always)]
+            move || slots.for_each(|(index, &key)| *index = layout.index((key >> 32) as u32, key as u32)),
+        );
+        counts.iter_mut().for_each(|slot| *slot = dense[(*slot as usize).min(dense.len() - 1)]);
     }
 
     fn fill_dense<S: Sign>(&mut self, signs: &[S]) {
-        let (last, bits, dense, seconds) = (self.last, self.row_bits, &mut self.dense[..], &signs[self.lag..]);
-        let cell = move |first: S, second: S| first.get().min(last) << bits | second.get().min(last);
+        let (last, layout, dense, seconds) = (self.last, self.layout, &mut self.dense[..], &signs[self.lag..]);
+        let cell = move |first: S, second: S| layout.index(first.get().min(last), second.get().min(last));
         dense.fill(0);
         let mut cells = [0; BLOCK];
         for (firsts, seconds) in signs.chunks(BLOCK).zip(seconds.chunks(BLOCK)) {
@@ -144,8 +189,8 @@ impl PairTable {
         }
         self.ends.iter().for_each(|&end| dense[cell(signs[end as usize], seconds[end as usize]) as usize] -= 1);
         if self.drops_last {
-            dense[(last << bits) as usize..].fill(0);
-            dense[last as usize..].iter_mut().step_by(1 << bits).for_each(|count| *count = 0);
+            dense[(last << layout.bits) as usize..].fill(0);
+            (0..last).for_each(|first| dense[layout.index(first, last) as usize] = 0);
         }
     }
 

@@ -1,8 +1,8 @@
 //! Each pair's count beside its counts in the twins, with every twin's largest |z| for Westfall and Young's correction.
 //!
-//! The observed arrangement is treated as one more twin throughout, so the test is exact. The twins are drawn three
-//! times over: to choose the pairs, for their means and deviations, and for the largest |z|. Nothing is kept per twin
-//! but that one number.
+//! The observed arrangement is treated as one more twin throughout, so the test is exact. The twins are visited three
+//! times: to choose the pairs, for their means and deviations, and for the largest |z|. Their tables are kept if they are
+//! small, and otherwise the twins are drawn anew each time.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use super::ensure_span;
 use super::family::Family;
 use super::pair_table::{Cell, PairTable, Rarer, key};
 use crate::corpus::Corpus;
-use crate::engine::{Draws, Null, Ranked, Sign, Twins};
+use crate::engine::{Draws, Null, Ranked, Twins};
 use crate::error::Result;
 use crate::simd::{vectorised, window};
 use crate::work::Work;
@@ -23,34 +23,75 @@ use crate::{dispatch, ensure, with_ranked};
 /// A pair is tested if some arrangement has it this often. That keeps the family near the size of the corpus.
 pub const LEAST_COUNT: u32 = 3;
 
-/// A corpus and its twins, and the pairs to count in them.
+/// The most counts to keep for all twins together.
+const MOST_KEPT: usize = 1 << 24;
+
+/// The pairs of a corpus and of its twins.
 pub struct Arrangements {
-    pub corpus: Arc<Corpus>,
-    pub null: Null,
-    pub lag: usize,
-    pub draws: Draws,
+    corpus: Arc<Corpus>,
+    null: Null,
+    lag: usize,
+    draws: Draws,
+    /// Each twin's table, end to end, or nothing.
+    kept: Vec<u32>,
 }
 
 impl Arrangements {
+    pub fn new(corpus: Arc<Corpus>, null: Null, lag: usize, draws: Draws) -> Result<Self> {
+        ensure_span(&corpus, lag)?;
+        Ok(Self { corpus, null, lag, draws, kept: Vec::new() })
+    }
+
     fn table(&self) -> PairTable {
         let frequent = self.corpus.counts().iter().filter(|&&count| count >= LEAST_COUNT).count();
         PairTable::new(&self.corpus, self.lag, frequent.max(1), Rarer::Dropped)
     }
 
-    /// Shows every twin, and then the observed arrangement, to one of the states. The first state sees the latter.
-    fn gather<S: Sign, State: Send>(
+    /// Calls `each(state, table, row)` with each twin loaded, on the terms of [`Work::fill`].
+    fn measure<State: Send, T: Clone + Default + Send>(
         &self,
-        ranked: &Ranked<'_, S>,
         work: &Work,
+        width: usize,
         new_state: impl Fn() -> State + Sync,
-        add: impl Fn(&mut State, &mut PairTable, &[S]) + Sync,
-    ) -> Result<Vec<State>> {
-        let each = |(state, table): &mut (State, PairTable), twin: &[S]| add(state, table, twin);
-        let (twins, new_state) = (Twins::new(ranked, self.null), || (new_state(), self.table()));
-        let (_, mut states) =
-            twins.measure(&self.draws, work, 1, new_state, |state, twin, _: &mut [()]| each(state, &twin))?;
-        each(&mut states[0], &ranked.observed());
-        Ok(states.into_iter().map(|(state, _)| state).collect())
+        each: impl Fn(&mut State, &mut PairTable, &mut [T]) + Sync,
+    ) -> Result<(Vec<T>, Vec<(State, PairTable)>)> {
+        let new_state = || (new_state(), self.table());
+        if self.kept.is_empty() {
+            return with_ranked!(&self.corpus, ranked => {
+                Twins::new(ranked, self.null).measure(&self.draws, work, width, new_state, |(state, table), twin, row| {
+                    table.load(&twin);
+                    each(state, table, row);
+                })
+            });
+        }
+        let mut rows = vec![T::default(); self.draws.numbers.len() * width];
+        let states = work.fill(&mut rows, width, new_state, |(state, table), index, row| {
+            let cells = table.dense().len();
+            table.dense().copy_from_slice(&self.kept[index * cells..][..cells]);
+            each(state, table, row);
+        })?;
+        Ok((rows, states))
+    }
+
+    /// Shows every twin to one of the states, and then the observed arrangement to the first.
+    ///
+    /// Returns the states, and the first `saved` cells of each twin's table.
+    fn gather<State: Send>(
+        &self,
+        work: &Work,
+        saved: usize,
+        new_state: impl Fn() -> State + Sync,
+        add: impl Fn(&mut State, &mut PairTable) + Sync,
+    ) -> Result<(Vec<State>, Vec<u32>)> {
+        let (mut rows, mut states) = self.measure(work, saved.max(1), new_state, |state, table, row| {
+            row[..saved].copy_from_slice(&table.dense()[..saved]);
+            add(state, table);
+        })?;
+        rows.truncate(saved * self.draws.numbers.len());
+        let (state, table) = &mut states[0];
+        with_ranked!(&self.corpus, ranked => table.load(&ranked.observed()));
+        add(state, table);
+        Ok((states.into_iter().map(|(state, _)| state).collect(), rows))
     }
 }
 
@@ -70,15 +111,16 @@ pub struct PairTest {
 
 impl PairTest {
     /// Chooses the pairs.
-    pub fn new(arrangements: Arrangements, work: &Work) -> Result<Self> {
-        ensure_span(&arrangements.corpus, arrangements.lag)?;
-        let chosen = with_ranked!(&arrangements.corpus, ranked => {
-            arrangements.gather(ranked, work, FxHashSet::default, |chosen, table, signs| {
-                for cell in table.count_from(LEAST_COUNT, signs) {
+    pub fn new(mut arrangements: Arrangements, work: &Work) -> Result<Self> {
+        let cells = arrangements.table().dense().len();
+        let small = cells <= arrangements.corpus.len() && cells * arrangements.draws.numbers.len() <= MOST_KEPT;
+        let chosen;
+        (chosen, arrangements.kept) =
+            arrangements.gather(work, if small { cells } else { 0 }, FxHashSet::default, |chosen, table| {
+                for cell in table.cells(LEAST_COUNT) {
                     chosen.insert(key(cell.first, cell.second));
                 }
-            })?
-        });
+            })?;
         let mut keys: Vec<u64> = chosen.into_iter().flatten().collect();
         keys.sort_unstable();
         keys.dedup();
@@ -86,16 +128,13 @@ impl PairTest {
     }
 
     pub fn pairs(&self, work: &Work) -> Result<Vec<Tested>> {
-        with_ranked!(&self.arrangements.corpus, ranked => self.pairs_of(ranked, work))
-    }
-
-    fn pairs_of<S: Sign>(&self, ranked: &Ranked<'_, S>, work: &Work) -> Result<Vec<Tested>> {
         let slots = self.family.slots();
         let new_state = || Moments { latest: vec![0; slots], sums: vec![0; slots], squares: vec![0; slots] };
-        let parts = self.arrangements.gather(ranked, work, new_state, |moments, table, signs| {
-            table.count_family(&self.family, signs, &mut moments.latest);
+        let (parts, _) = self.arrangements.gather(work, 0, new_state, |moments, table| {
+            table.count_family(&self.family, &mut moments.latest);
             moments.add_latest();
         })?;
+        let ranked = Ranked::<u32>::new(&self.arrangements.corpus);
         let original = |rank: u32| ranked.originals()[rank as usize];
         let tested = self.keys.iter().map(|&key| {
             let slot = self.family.slot(key);
@@ -109,22 +148,17 @@ impl PairTest {
     /// Each twin's largest |(count − mean) × scale|, given a mean and a scale for each of [`Self::pairs`].
     pub fn maxima(&self, means: &[f64], scales: &[f64], work: &Work) -> Result<Vec<f64>> {
         ensure!([means.len(), scales.len()] == [self.keys.len(); 2], "each pair needs a mean and a scale");
-        let (Arrangements { corpus, null, draws, .. }, slots) = (&self.arrangements, self.family.slots());
+        let slots = self.family.slots();
         let [means, scales] = [means, scales].map(|values| {
             let mut by_slot = vec![0.0; slots];
             self.keys.iter().zip(values).for_each(|(&key, &value)| by_slot[self.family.slot(key)] = value);
             by_slot
         });
-        with_ranked!(corpus, ranked => Ok(Twins::new(ranked, *null).measure(
-            draws,
-            work,
-            1,
-            || (vec![0; slots], self.arrangements.table()),
-            |(counts, table), twin, row| {
-                table.count_family(&self.family, &twin, counts);
-                row[0] = dispatch!(simd => largest_score(simd, bytemuck::cast_slice(counts), &means, &scales));
-            },
-        )?.0))
+        let largest = |counts: &mut Vec<u32>, table: &mut PairTable, row: &mut [f64]| {
+            table.count_family(&self.family, counts);
+            row[0] = dispatch!(simd => largest_score(simd, bytemuck::cast_slice(counts), &means, &scales));
+        };
+        Ok(self.arrangements.measure(work, 1, || vec![0; slots], largest)?.0)
     }
 }
 

@@ -3,14 +3,19 @@
 //! Every key writes its index into a hashed slot, and the last to write there leads all keys equal to it. The few that
 //! find another key in their slot go round again under another hash.
 
+use std::ops::Range;
+
 use super::sieve::Sieve;
-use crate::simd::vectorised;
+use crate::simd::{prefetch, vectorised};
 
 /// With up to this many possible keys for each one to count, a counter for every possible key is quicker.
 pub const CELLS_PER_KEY: usize = 6;
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 /// A table of up to this size is left emptier, so that fewer keys go round again.
 const CACHED_SLOTS: usize = 1 << 15;
+const LARGEST_UNCUT: usize = 1 << 16;
+const PART: usize = 1 << 15;
+const MOST_PARTS: usize = 256;
 
 /// Hashes keys to the slots of a table.
 #[derive(Clone, Copy)]
@@ -32,6 +37,35 @@ impl Slots {
     pub fn of(self, key: u64) -> usize {
         (key.wrapping_mul(self.multiplier) >> self.shift) as usize
     }
+}
+
+/// Cuts `len` keys into parts that can each be tallied in the cache, with equal keys in the same part.
+///
+/// Calls `put(from, to)` to move each, and returns the parts' new places.
+#[inline(always)]
+pub fn partition(len: usize, key: impl Fn(usize) -> u64, mut put: impl FnMut(usize, usize)) -> Vec<Range<usize>> {
+    if len <= LARGEST_UNCUT {
+        (0..len).for_each(|index| put(index, index));
+        return std::iter::once(0..len).collect();
+    }
+    // Not a hash that the tally uses, or a part's keys would crowd into few of its slots.
+    let hash = Slots { multiplier: 0xbf58_476d_1ce4_e5b9, ..Slots::at_least((len / PART).min(MOST_PARTS)) };
+    let mut next = [0; MOST_PARTS];
+    (0..len).for_each(|index| next[hash.of(key(index)) % MOST_PARTS] += 1);
+    next.iter_mut().fold(0, |start, size| start + std::mem::replace(size, start));
+    let starts = next;
+    for index in 0..len {
+        let to = &mut next[hash.of(key(index)) % MOST_PARTS];
+        put(index, std::mem::replace(to, *to + 1));
+    }
+    starts.into_iter().zip(next).map(|(start, end)| start..end).filter(|part| !part.is_empty()).collect()
+}
+
+/// Writes to one of many parts that fill side by side, which is more than the processor can follow by itself.
+#[inline(always)]
+pub fn append<T>(parts: &mut [T], to: usize, value: T) {
+    prefetch(parts.as_ptr().wrapping_add(to + 32));
+    parts[to] = value;
 }
 
 #[derive(Default)]
