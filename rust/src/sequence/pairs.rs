@@ -26,6 +26,9 @@ pub const LEAST_COUNT: u32 = 3;
 /// The most counts to keep for all twins together.
 const MOST_KEPT: usize = 1 << 24;
 
+/// Each thread's state and table.
+type States<State> = Vec<(State, PairTable)>;
+
 /// The pairs of a corpus and of its twins.
 pub struct Arrangements {
     corpus: Arc<Corpus>,
@@ -54,7 +57,7 @@ impl Arrangements {
         width: usize,
         new_state: impl Fn() -> State + Sync,
         each: impl Fn(&mut State, &mut PairTable, &mut [T]) + Sync,
-    ) -> Result<(Vec<T>, Vec<(State, PairTable)>)> {
+    ) -> Result<(Vec<T>, States<State>)> {
         let new_state = || (new_state(), self.table());
         if self.kept.is_empty() {
             return with_ranked!(&self.corpus, ranked => {

@@ -85,6 +85,6 @@ mod tests {
         for (&share, &term) in shares.iter().zip(&terms) {
             assert!((term as f64 + share * libm::log2(share.max(1e-300)) * ONE).abs() <= 1.5, "{share}");
         }
-        assert_eq!(sum(&shares[..999]), terms[..999].iter().sum());
+        assert_eq!(sum(&shares[..999]), terms[..999].iter().sum::<i64>());
     }
 }
