@@ -4,7 +4,7 @@ import pytest
 
 import symcore
 from bench.reference import pairs as reference
-from symcore import Corpus, InputError
+from symcore import Corpus, InputError, progress
 from symcore.sequence.shuffles import shuffled_signs
 
 
@@ -57,6 +57,14 @@ def test_means_and_deviations_of_huge_counts_keep_their_precision():
     result = symcore.pairs(corpus, permutations=3, boundaries="markers").pairs.row(0, named=True)
     assert (result["count"], result["null_mean"]) == (199_999, 199_998.25)
     assert result["null_sd"] == pytest.approx(np.sqrt(3 / 16), abs=1e-15)
+
+
+def test_progress_only_rises_over_the_three_passes():
+    shares = []
+    with progress.listening(shares.append):
+        symcore.pairs(symcore.corpora.load("english-words").stretch(7000), permutations=10_000, threads=1)
+    assert shares == sorted(shares)
+    assert {1 / 3, 2 / 3, 1} <= set(shares)
 
 
 def test_markers_show_what_starts_and_ends_a_text():
