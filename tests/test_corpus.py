@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given
@@ -48,6 +49,11 @@ def test_the_bare_constructor_points_to_the_others():
         ([[["a"]]], "hashable"),
         ([["a", None]], "not a sign"),
         (np.array([[1.0, np.nan]]), "not a sign"),
+        ([["a", pd.NA]], "not a sign"),
+        (np.ma.masked_equal([[1, 2, 1]], 2), "not a sign"),
+        ({"seal": ["a", "b"]}, "values"),
+        ([{"a", "b"}], "not a set"),
+        (5, "list of texts"),
         (pl.DataFrame({"a": ["x y"]}), "symcore.read"),
         (["fish jar man", "jar man"], "symcore.parse"),
     ],
@@ -58,7 +64,8 @@ def test_what_is_no_list_of_texts_is_refused(texts, reason):
 
 
 @pytest.mark.parametrize(
-    ("numbers", "lengths", "labels"), [([-1], [1], None), ([0.5], [1], None), ([0, 1], [3], None), ([2], [1], "ab")]
+    ("numbers", "lengths", "labels"),
+    [([-1], [1], None), ([0.5], [1], None), ([0, 1], [3], None), ([2], [1], "ab"), ([0, 1], [2], "aa")],
 )
 def test_numbers_that_do_not_fit_are_refused(numbers, lengths, labels):
     with pytest.raises(InputError):

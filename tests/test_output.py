@@ -33,7 +33,7 @@ def test_the_name_of_the_output_chooses_its_form(cli, mine):
     ("options", "reason"),
     [
         (["--output", "mine.txt"], "is an input"),
-        (["--report", "mine.txt"], "is an input"),
+        (["--report", "mine.txt"], "must end in .html"),
         (["--output", "nowhere/out.txt"], "folder does not exist"),
         (["--output", "."], "is a folder"),
         (["--output", "a.svg", "--plot", "a.svg"], "two outputs"),

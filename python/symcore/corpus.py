@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, count, pairwise
@@ -47,7 +47,9 @@ class Corpus:
 
         A two-dimensional array has a text per row, and a Polars column a text per cell.
         """
-        if isinstance(texts, str | bytes):
+        if isinstance(texts, Mapping):
+            raise InputError("from_texts takes a list of texts: for a dictionary of them, pass its values()")
+        if isinstance(texts, str | bytes | Set) or not isinstance(texts, Iterable):
             raise InputError("from_texts takes a list of texts: use [text] for one text, or symcore.parse(text)")
         if hasattr(texts, "columns"):
             raise InputError("from_texts takes a list of texts: for a table, use symcore.read(frame, column=...)")
@@ -62,8 +64,8 @@ class Corpus:
             codes = np.fromiter(map(numbers.__getitem__, signs), np.uint32, sum(lengths))
         except TypeError as error:
             raise InputError(f"{name}: every sign must be hashable ({error})") from error
-        if any(sign is None or sign != sign for sign in numbers):
-            raise InputError(f"{name}: None or NaN is not a sign; remove it, or end the text where a sign is lost")
+        if any(map(_is_missing, numbers)):
+            raise InputError(f"{name}: a missing value is not a sign; remove it, or end the text where a sign is lost")
         # Composed and decomposed accents are one sign, as they are in files.
         merged: dict[Hashable, int] = defaultdict(count().__next__)
         renumbered = np.array([merged[_composed(sign)] for sign in numbers], np.uint32)
@@ -76,8 +78,15 @@ class Corpus:
         """A corpus from all its signs as indices into `labels` (by default their own labels), and the text lengths."""
         codes = _counting_numbers("sign numbers", numbers)
         known = range(int(codes.max(initial=0)) + 1) if labels is None else labels
+        if labels is None and len(known) > len(codes):
+            # Numbering takes memory for every number up to the largest.
+            distinct, dense = np.unique(codes, return_inverse=True)
+            known, codes = distinct.tolist(), dense.astype(np.uint32)
         core, used = _core.number(codes, len(known), _counting_numbers("text lengths", lengths))
-        return cls(core, tuple(map(known.__getitem__, used.tolist())), name)
+        own_labels = tuple(map(known.__getitem__, used.tolist()))
+        if labels is not None and len(set(own_labels)) < len(own_labels):
+            raise InputError(f"{name}: two sign numbers have the same label")
+        return cls(core, own_labels, name)
 
     @property
     def signs(self) -> NDArray[np.uint32]:
@@ -151,9 +160,18 @@ def _signs_of(text: Any) -> Any:
                 "text.split(); if each character is a sign, list(text)"
             )
         return unicodedata.normalize("NFC", text)
-    if not isinstance(text, Iterable):
-        raise InputError(f"a text is a sequence of signs, not {text!r}; for a single text, pass [signs]")
+    if isinstance(text, Mapping | Set) or not isinstance(text, Iterable):
+        raise InputError(f"a text is a sequence of signs, not a {type(text).__name__}; for a single text, pass [signs]")
+    if hasattr(text, "mask") and isinstance(text, np.ndarray):
+        return text.tolist()  # Masked signs become None.
     return text if isinstance(text, list | tuple) or (isinstance(text, np.ndarray) and text.ndim == 1) else list(text)
+
+
+def _is_missing(sign: Hashable) -> bool:
+    try:
+        return sign is None or bool(sign != sign)
+    except TypeError:  # pandas' NA is neither true nor false.
+        return True
 
 
 def _composed(sign: Hashable) -> Hashable:

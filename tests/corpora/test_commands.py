@@ -129,4 +129,4 @@ def test_sign_numbers_of_every_width(types):
 def test_other_labels_become_text_and_stay_apart():
     corpora.add("mine", Corpus.from_texts([[(1, 2), "(1, 2)", 0.5]]), class_="unknown")
     corpus = corpora.load("mine")
-    assert (corpus.labels, corpus.signs.tolist()) == (("(1, 2)", "(1, 2)", "0.5"), [0, 1, 2])
+    assert (corpus.labels, corpus.signs.tolist()) == (("(1, 2)′", "(1, 2)", "0.5"), [0, 1, 2])

@@ -102,6 +102,19 @@ def test_an_executor_gives_the_local_result(pool):
     assert spread.null_distribution.tolist() == local.null_distribution.tolist()
 
 
+def test_a_corpus_is_sent_once_for_each_worker():
+    class Counting(ThreadPoolExecutor):
+        sent = 0
+
+        def submit(self, function, *arguments):
+            self.sent += sum(isinstance(argument, symcore.Corpus) for argument in arguments)
+            return super().submit(function, *arguments)
+
+    with Counting(3) as executor:
+        symcore.order(CORPORA["words"], permutations=2, lags=9, estimator="chao-shen", executor=executor)
+    assert executor.sent == 3
+
+
 def test_progress_rises_to_one():
     shares = []
     with progress.listening(shares.append):

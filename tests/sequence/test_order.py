@@ -143,7 +143,19 @@ def test_budget_cuts_the_last_text_and_unique_comes_first():
     corpus = Corpus.from_texts(["abc", "abc", "cabb", "ba"])
     assert symcore.order(corpus, budget=5).entropy == pytest.approx(plain_entropy(["abc", "ab"]))
     assert symcore.order(corpus, budget=7, unique=True).entropy == pytest.approx(plain_entropy(["abc", "cabb"]))
-    assert any("--unique" in note for note in symcore.order(corpus).notes)
+
+
+def test_repeated_texts_are_judged_against_chance():
+    def notes(texts, **options):
+        return " ".join(symcore.order(Corpus.from_texts(texts), permutations=5, **options).notes)
+
+    rng = np.random.default_rng(0)
+    by_chance, formulaic = rng.integers(9, size=(2000, 3)), np.tile(rng.integers(50, size=(100, 8)), (2, 1))
+    assert "repeat an earlier" not in notes(by_chance)
+    assert "Do not trust" in notes(by_chance, unique=True)
+    assert "50% of the texts repeat an earlier one, against 0% in a twin" in notes(formulaic)
+    assert "repeat an earlier" not in notes(formulaic, unique=True)
+    assert "--unique would mislead" in notes(np.tile(by_chance[:100], (2, 1)))
 
 
 def test_lags_find_order_that_neighbours_hide():

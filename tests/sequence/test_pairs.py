@@ -84,7 +84,7 @@ def test_a_corpus_with_nothing_to_test(cli, tmp_path, text, note):
 def test_signs_stay_text(cli, tmp_path):
     (path := tmp_path / "signs.txt").write_text("<script> $x$ [red] =1\n" * 9)
     shown = cli("pairs", path, "--permutations", 99, "--plot", tmp_path / "pairs.svg").out
-    assert all(sign in shown for sign in ("<script>", "$x$", "[red]", "8 of 9"))
+    assert all(sign in shown for sign in ("<script>", "$x$", "[red]", "89% of the texts"))
     assert "&lt;script&gt; \u200e→ $x$" in (tmp_path / "pairs.svg").read_text(encoding="utf-8")
     assert "[red],'=1,9," in cli("pairs", path, "--permutations", 99, "--format", "csv").out
 

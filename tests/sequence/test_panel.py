@@ -95,6 +95,13 @@ def test_the_users_corpus_sets_the_budget_and_is_never_scored():
     assert placed.regression == alone.regression
 
 
+def test_findings_claim_only_what_was_measured(result):
+    assert "5 of 8 systems that are not writing, and 82% of theirs" in result.findings[-1]
+    constant = Corpus.from_texts(["a" * 50])
+    assert symcore.panel(constant, permutations=19).findings[0].endswith("by chance (p = 1).")
+    assert not any("detectable" in sentence for sentence in symcore.panel(constant, permutations=18).findings)
+
+
 def test_full_lifts_the_budget():
     full = symcore.panel(permutations=2, budget="full")
     assert (full.budget, full.too_small, set(full.auc["size"])) == (None, (), {"own"})

@@ -8,6 +8,13 @@ from typer import Option
 from symcore.errors import InputError
 from symcore.sequence import choices
 
+
+def _page_name(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in {".html", ".htm"}:
+        raise InputError(f"{path}: a report is a web page, so its name must end in .html")
+    return path
+
+
 Null = Annotated[
     choices.Null,
     Option(
@@ -17,7 +24,9 @@ Null = Annotated[
 ]
 Boundaries = Annotated[choices.Boundaries, Option(help="Whether each text gets a start and an end marker.")]
 Budget = Annotated[str, Option(metavar="N|full", help="Keep only the first N signs.")]
-Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write the whole argument as one web page.")]
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", callback=_page_name, help="Write the whole argument as one web page.")
+]
 Unique = Annotated[bool, Option("--unique", help="Count each distinct text once.")]
 
 

@@ -8,7 +8,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -126,8 +126,10 @@ def _explained(action: str) -> Iterator[None]:
 
 def _encoded(system: System) -> tuple[str, bytes, bytes, bytes]:
     corpus = system.corpus
-    labels = [label if isinstance(label, str | int) else str(label) for label in corpus.labels]
-    facts = {fact: getattr(system, fact) for fact in _FACTS} | {"labels": labels, "origin": corpus.origin}
+    facts = {fact: getattr(system, fact) for fact in _FACTS} | {
+        "labels": _storable(corpus.labels),
+        "origin": corpus.origin,
+    }
     # zlib adds the checksum that SQLite lacks.
     return (
         system.name,
@@ -135,6 +137,19 @@ def _encoded(system: System) -> tuple[str, bytes, bytes, bytes]:
         zlib.compress(corpus.signs.astype(_narrowest(corpus.types)).data, 1),
         zlib.compress(corpus.lengths.astype("<u4").data, 1),
     )
+
+
+def _storable(labels: Sequence[Hashable]) -> list[Hashable]:
+    """Strings and integers as they are, and other labels as text, with primes where two would read the same."""
+    stored, taken = list(labels), set(labels)
+    for number, label in enumerate(labels):
+        if not isinstance(label, str | int):
+            text = str(label)
+            while text in taken:
+                text += "′"
+            taken.add(text)
+            stored[number] = text
+    return stored
 
 
 def _decoded(name: str, *parts: bytes) -> System:

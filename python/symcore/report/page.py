@@ -76,7 +76,7 @@ def _page(found: Argument) -> str:
     return templates.get_template("page.html").render(
         panel=found.panel,
         curve=found.curve,
-        dice=found.dice.readings.row(0, named=True),
+        findings=found.findings,
         own=own,
         charts=charts,
         tables=panel.tables(found.panel),

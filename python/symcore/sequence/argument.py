@@ -5,6 +5,7 @@ from typing import Any
 
 from symcore import corpora, progress
 from symcore.errors import InputError
+from symcore.sequence import findings
 from symcore.sequence.curve import CurveResult, curve
 from symcore.sequence.dice import DiceResult, dice
 from symcore.sequence.order import OrderResult
@@ -20,6 +21,7 @@ class Argument:
     """What the report shows.
 
     Attributes:
+        findings: The main results in plain sentences.
         panel: The known systems, with the user's corpora among them.
         own: For each of the user's corpora, its order and its pairs.
         curve: Rao's curves at the panel's budget.
@@ -27,6 +29,7 @@ class Argument:
         systems: The known systems, for their credits.
     """
 
+    findings: list[str]
     panel: PanelResult
     own: list[tuple[OrderResult, PairsResult]]
     curve: CurveResult
@@ -49,9 +52,16 @@ def argument(result: PanelResult | OrderResult, threads: int | None) -> Argument
         with progress.stage(0, 2, 4):
             placed, own = panel(result.corpus, **tested), (result,)
     added = bool(placed.added)
-    # The user's samples are already unique, if that was asked for, though cutting the last text may hide it.
     with progress.stage(2, 1, 4):
-        own_pairs = [(found, pairs(found.corpus, **{**tested, "unique": False})) for found in own]
+        own_pairs = [(found, pairs(found.corpus, **tested)) for found in own]
     with progress.stage(3, 1, 4):
         curves = curve(*(found.corpus for found in placed.own), budget=placed.budget or "full", added=added, **shared)
-    return Argument(placed, own_pairs, curves, dice(rng=result.seed, threads=threads), corpora.systems(added=added))
+    rolled = dice(rng=result.seed, threads=threads)
+    sentences = [*placed.findings, findings.about_dice(rolled)]
+    if isinstance(result, OrderResult) and _settings(result) != _settings(placed.own[0]):
+        sentences.insert(0, findings.about_run(result, null))
+    return Argument(sentences, placed, own_pairs, curves, rolled, corpora.systems(added=added))
+
+
+def _settings(result: OrderResult) -> tuple[object, ...]:
+    return result.tokens, *(result.conventions[name] for name in ("null", "context", "estimator"))

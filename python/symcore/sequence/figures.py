@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from symcore import _core
 from symcore.sequence.conventions import bounded
+from symcore.sequence.duplicates import duplicate_share
 from symcore.sequence.measurement import Measurement
 
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ def figures(job: Measurement, twins: NDArray[np.float64], gate_share: float) -> 
         verdict=rule.verdict,
         gate_share=gate_share,
         repetition_rate=_core.engine.repetition_rate(corpus.core),
-        duplicate_share=float(_core.engine.repeats_earlier_text(corpus.core).mean()),
+        duplicate_share=duplicate_share(corpus),
     )
 
 

@@ -4,21 +4,34 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from symcore.sequence.dice import DiceResult
 from symcore.sequence.order import OrderResult
 from symcore.sequence.scoring import Regression
 
 SIGNIFICANT = 0.05
 
 
+def about_run(own: OrderResult, panel_null: str) -> str:
+    """For a result of `order` that the panel cannot match."""
+    asked = ", ".join(f"{name} {own.conventions[name]}" for name in ("null", "context", "estimator"))
+    return (
+        f"As it was run ({asked}), {_order_in(own)} The other findings use the panel's size, the {panel_null} null and "
+        "the plug-in entropy of pairs."
+    )
+
+
+def about_dice(rolled: DiceResult) -> str:
+    share, rolls = rolled.readings["share_writing", "rolls"].row(0)
+    return f"The rule also calls {share:.0%} of {rolls:,} corpora of dice rolls writing."
+
+
 def about_own(own: OrderResult, systems: pl.DataFrame, neighbours: pl.DataFrame) -> Iterator[str]:
     known = systems.filter(pl.col("class") != "unknown")
-    detected = "beyond" if own.p_value <= SIGNIFICANT else "within"
-    yield (
-        f"At {own.tokens:,} signs, {own.name} has {own.order_bits:.3f} bits of detectable order, {detected} what "
-        f"shuffling gives by chance (p = {own.p_value:.2g}). That is more than "
-        f"{_below(known, 'writing', own.order_bits)} writing systems and "
+    ranking = (
+        f" That is more than {_below(known, 'writing', own.order_bits)} writing systems and "
         f"{_below(known, 'not-writing', own.order_bits)} systems that are not writing."
     )
+    yield f"At the panel's size, {_order_in(own)}{ranking if own.p_value <= SIGNIFICANT else ''}"
     nearest = neighbours.filter(name=own.name).head(3)
     if len(nearest):
         listed = ", ".join(f"{name} ({group})" for name, group in nearest.select("neighbour", "group").rows())
@@ -30,15 +43,18 @@ def about_own(own: OrderResult, systems: pl.DataFrame, neighbours: pl.DataFrame)
         )
 
 
-def about_panel(systems: pl.DataFrame, regression: Regression, auc: pl.DataFrame, size: str) -> Iterator[str]:
+def about_panel(
+    systems: pl.DataFrame, regression: Regression, auc: pl.DataFrame, size: str, twins: int
+) -> Iterator[str]:
     writing, controls = (systems.filter(pl.col("class") == known) for known in ("writing", "not-writing"))
     if writing.is_empty() or controls.is_empty():
         return
     ordered = pl.col("p_value") <= SIGNIFICANT
-    yield (
-        f"Order is detectable (p ≤ {SIGNIFICANT}) in {_share(writing, ordered)} writing systems, and in "
-        f"{_share(controls, ordered)} systems that are not writing."
-    )
+    if _can_detect(twins):
+        yield (
+            f"Order is detectable (p ≤ {SIGNIFICANT}) in {_share(writing, ordered)} writing systems, and in "
+            f"{_share(controls, ordered)} systems that are not writing."
+        )
     if regression.r2_with_class is not None:
         yield (
             f"The entropy of a system's shuffled twins, which have no order, explains {regression.r2:.0%} of the "
@@ -52,15 +68,29 @@ def about_panel(systems: pl.DataFrame, regression: Regression, auc: pl.DataFrame
         yield f"Relative entropy tells writing from the rest with an AUC of {listed} controls. A coin scores 0.50."
     best = scores.filter(controls="all").sort("auc", descending=True, maintain_order=True).row(0, named=True)
     yield (
-        f"Against all {best['control_count']} controls the best measure is {best['measure']}, with an AUC of "
-        f"{best['auc']:.2f} (95% interval {best['low']:.2f} to {best['high']:.2f})."
+        f"The best measure is {best['measure']}, with an AUC of {best['auc']:.2f} against the {best['control_count']} "
+        f"controls that have it (95% interval {best['low']:.2f} to {best['high']:.2f})."
     )
-    gate_share = pl.concat([writing, controls])["gate_share"].to_numpy().mean()
     passes = pl.col("verdict") != "not-writing"
+    writing_twins, control_twins = (systems["gate_share"].to_numpy().mean() for systems in (writing, controls))
     yield (
-        f"The Lee-Jonathan-Ziman rule calls {_share(writing, passes)} writing systems writing, and also "
-        f"{_share(controls, passes)} systems that are not. It passes {gate_share:.0%} of their shuffled twins."
+        f"The Lee-Jonathan-Ziman rule passes {_share(writing, passes)} writing systems, and {writing_twins:.0%} of "
+        f"their shuffled twins. It also passes {_share(controls, passes)} systems that are not writing, and "
+        f"{control_twins:.0%} of theirs."
     )
+
+
+def _can_detect(twins: int) -> bool:
+    return 1 / (1 + twins) <= SIGNIFICANT
+
+
+def _order_in(own: OrderResult) -> str:
+    signs = f"{own.tokens:,} signs of {own.name}"
+    if own.p_value <= SIGNIFICANT:
+        return f"{signs} show {own.order_bits:.3g} bits of order (p = {own.p_value:.2g})."
+    if _can_detect(len(own.null_distribution)):
+        return f"{signs} show no more order than shuffling gives by chance (p = {own.p_value:.2g})."
+    return f"{signs} had too few twins to test their order."
 
 
 def _share(systems: pl.DataFrame, condition: pl.Expr) -> str:

@@ -15,6 +15,7 @@ from symcore.errors import InputError
 from symcore.result import PYTHON_ONLY, Result
 from symcore.sequence.choices import Boundaries, Estimator, Null
 from symcore.sequence.conventions import Budget, bounded, budget_size, sample
+from symcore.sequence.duplicates import duplicates_note
 from symcore.sequence.figures import Contrast, Figures, as_frame, contrast, figures, marker_note
 from symcore.sequence.measurement import FEW_TWINS, Measurement, Twins
 from symcore.sequence.spread import draw_twins
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
 
 MAX_CONTEXT = 5
 MAX_LAGS = MAX_WINDOWS = 1000
-# From this share on, repeated texts get a note.
-_MANY_DUPLICATES = 0.05
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -109,11 +108,11 @@ def order(
     lagged = [replace(main, lag=lag) for lag in range(2, furthest + 1)]
     stretches = {} if windows is None else _stretches(main, whole, budget_size(budget), windows)
 
-    jobs = [job for measured in (main, *stretches.values()) for job in _with_gate(measured)]
-    drawn = draw_twins([*jobs, *lagged], threads, executor)
+    jobs = [*lagged, *(job for measured in (main, *stretches.values()) for job in _with_gate(measured))]
+    drawn = draw_twins(jobs, threads, executor)
+    lag_rows = [{"lag": job.lag, **vars(contrast(job.observed(), next(drawn).entropies))} for job in lagged]
     found, twins = _next_figures(main, drawn)
     window_rows = [{"start": start, **vars(_next_figures(job, drawn)[0])} for start, job in stretches.items()]
-    lag_rows = [{"lag": job.lag, **vars(contrast(job.observed(), next(drawn).entropies))} for job in lagged]
     return replace(
         order_result(main, found, twins, budget=budget_size(budget), unique=unique),
         lags=None if lags is None else as_frame([{"lag": 1, **vars(found)}, *lag_rows], Contrast, {"lag": int}),
@@ -134,7 +133,7 @@ def order_result(
         corpus=job.corpus,
         seed=job.seed,
         conventions={**settings, "budget": budget, "unique": unique, "read_as": job.corpus.origin or None},
-        notes=tuple(_notes(job, found, budget)),
+        notes=tuple(_notes(job, found, budget, unique)),
     )
 
 
@@ -195,7 +194,7 @@ def _blocks(job: Measurement, threads: int) -> "pl.DataFrame":
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def _notes(job: Measurement, found: Figures, budget: int | None) -> Iterator[str]:
+def _notes(job: Measurement, found: Figures, budget: int | None, unique: bool) -> Iterator[str]:
     if budget is not None and found.tokens < budget:
         yield f"The corpus has {found.tokens:,} signs, fewer than the budget of {budget:,}."
     if found.null_sd is None:
@@ -208,11 +207,8 @@ def _notes(job: Measurement, found: Figures, budget: int | None) -> Iterator[str
         yield "U_r is undefined, because there are no more pair types than sign types."
     if found.repetition_rate is None:
         yield "No text repeats a sign, so there is no repetition rate."
-    if found.duplicate_share >= _MANY_DUPLICATES:
-        yield (
-            f"{found.duplicate_share:.0%} of the texts repeat an earlier one, which inflates the order; "
-            "--unique counts each once."
-        )
+    if repeats := duplicates_note(job.corpus, job.null, job.seed, unique=unique):
+        yield repeats
     if flipped := marker_note(job, found.verdict):
         yield flipped
     if not job.is_plug_in_pairs:

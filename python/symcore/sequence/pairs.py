@@ -16,6 +16,7 @@ from symcore.errors import InputError
 from symcore.result import PYTHON_ONLY, Result
 from symcore.sequence.choices import Boundaries, Null
 from symcore.sequence.conventions import Budget, bounded, budget_size, sample
+from symcore.sequence.duplicates import duplicates_note
 
 LEVEL = 0.05
 _FEWEST_TWINS = 19
@@ -152,18 +153,15 @@ def pairs(
             "unique": unique,
         },
     )
-    return replace(result, notes=tuple(_notes(result, corpus)))
+    return replace(
+        result, notes=((*_notes(result), *filter(None, [duplicates_note(corpus, null, seed, unique=unique)])))
+    )
 
 
-def _notes(result: PairsResult, corpus: Corpus) -> Iterator[str]:
+def _notes(result: PairsResult) -> Iterator[str]:
     if not result.tested:
         yield f"No pair occurs {_core.sequence.LEAST_PAIR_COUNT} times in the corpus or in any twin, so none is tested."
     if fixed := result.pairs["z"].null_count():
         yield f"Pairs whose count cannot vary under this null have no z and p = 1: {fixed:,} of {result.tested:,}."
     if result.critical_z is None:
         yield f"With fewer than {_FEWEST_TWINS} twins no p-value can reach {LEVEL}."
-    if repeated := int(_core.engine.repeats_earlier_text(corpus.core).sum()):
-        yield (
-            f"Texts that repeat an earlier one: {repeated:,} of {corpus.texts:,}. "
-            "Their pairs count each time, unless you give --unique."
-        )

@@ -114,7 +114,7 @@ def panel(
     sentences = [sentence for result in own_results for sentence in findings.about_own(result, systems, neighbours)]
     result = PanelResult(
         budget=size,
-        findings=(*sentences, *findings.about_panel(systems, regression, auc, next(iter(by_size)))),
+        findings=(*sentences, *findings.about_panel(systems, regression, auc, next(iter(by_size)), permutations)),
         systems=systems,
         too_small=tuple(system.name for system in known if system.name not in parts),
         added=tuple(system.name for system in known if not system.embedded),

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -43,28 +43,31 @@ def _draw_through(executor: Executor, jobs: Sequence[Measurement], threads: int)
     dask: Any = getattr(executor, "_client", None)
     workers = max(1, sum(dask.nthreads().values())) if dask else getattr(executor, "_max_workers", checks.threads(None))
     done, total = 0.0, sum(map(_cost, jobs))
-    tasks: list[list[Future[Twins]]] = []
+    # Neighbouring jobs on one corpus share their tasks, so that it is sent once.
+    groups = [list(group) for _, group in groupby(jobs, lambda job: job.corpus)]
+    tasks: list[list[Future[list[Twins]]]] = []
     try:
-        for job in jobs:
-            corpus = replace(job.corpus, labels=range(job.corpus.types))
-            ranges = min(job.permutations, math.ceil(_RANGES_PER_WORKER * workers * _cost(job) / total))
+        for group in groups:
+            corpus = replace(group[0].corpus, labels=range(group[0].corpus.types))
+            ranges = math.ceil(_RANGES_PER_WORKER * workers * sum(map(_cost, group)) / total)
             if dask:
                 # A task's result moves to each worker once, and is made again if its workers die.
                 corpus = dask.submit(_same, corpus, pure=False)
             else:
                 # Here the corpus travels with every task, so there is at most one task for each worker.
                 ranges = min(ranges, workers)
-            settings = {**vars(job), "corpus": None}
-            edges = pairwise(job.permutations * edge // ranges for edge in range(ranges + 1))
-            tasks.append([executor.submit(_draw, corpus, settings, *edge, threads, _core.VERSION) for edge in edges])
-        for job in jobs:
-            parts = []
+            settings = [{**vars(job), "corpus": None} for job in group]
+            shared = ranges, threads, _core.VERSION
+            tasks.append([executor.submit(_draw, corpus, settings, number, *shared) for number in range(ranges)])
+        for group in groups:
+            finished = []
             for task in tasks[0]:
-                parts.append(task.result())
-                done += _cost(job) / len(tasks[0])
+                finished.append(task.result())
+                done += sum(map(_cost, group)) / len(tasks[0])
                 progress.report(done / total)
             del tasks[0]
-            yield Twins(np.concatenate([part.entropies for part in parts]), sum(part.passing for part in parts))
+            for parts in zip(*finished, strict=True):
+                yield Twins(np.concatenate([part.entropies for part in parts]), sum(part.passing for part in parts))
     finally:
         for task in (task for waiting in tasks for task in waiting):
             task.cancel()
@@ -78,7 +81,14 @@ def _same(corpus: Corpus) -> Corpus:
     return corpus
 
 
-def _draw(corpus: Corpus, settings: dict[str, Any], start: int, stop: int, threads: int, version: str) -> Twins:
+def _draw(
+    corpus: Corpus, settings: list[dict[str, Any]], number: int, ranges: int, threads: int, version: str
+) -> list[Twins]:
+    """Range `number` of `ranges`, of each job's twins."""
     if version != _core.VERSION:
         raise InputError(f"a worker runs symcore {_core.VERSION}, not {version}: install the same version everywhere")
-    return Measurement(**{**settings, "corpus": corpus}).draw(start, stop, threads)
+    jobs = [Measurement(**{**fields, "corpus": corpus}) for fields in settings]
+    return [
+        job.draw(job.permutations * number // ranges, job.permutations * (number + 1) // ranges, threads)
+        for job in jobs
+    ]

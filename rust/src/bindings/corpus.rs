@@ -4,6 +4,7 @@ use numpy::ndarray::ArrayView1;
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
+use super::arrays::Copied;
 use crate::corpus::Corpus;
 
 /// A validated corpus in memory that Rust owns. Jobs share it by cloning the `Arc`.
@@ -53,7 +54,7 @@ pub fn number<'py>(
     code_count: usize,
     lengths: PyReadonlyArray1<'py, u32>,
 ) -> PyResult<(PyCorpus, Bound<'py, PyArray1<u32>>)> {
-    let (codes, lengths) = (codes.as_array().to_vec(), lengths.as_array().to_vec());
+    let (codes, lengths) = (codes.copied()?, lengths.copied()?);
     let (corpus, originals) = py.detach(|| Corpus::number(codes, code_count, lengths.iter().map(|&n| n as usize)))?;
     Ok((corpus.into(), PyArray1::from_vec(py, originals)))
 }

@@ -7,6 +7,7 @@ pub mod frequency {
     use numpy::{PyArray1, PyReadonlyArray1};
     use pyo3::prelude::*;
 
+    use crate::bindings::arrays::Copied;
     use crate::bindings::corpus::PyCorpus;
     use crate::bindings::wait::interruptible;
     use crate::ensure;
@@ -62,7 +63,7 @@ pub mod frequency {
     impl Spectrum {
         #[new]
         fn new(counts: PyReadonlyArray1<u64>, types: PyReadonlyArray1<f64>) -> PyResult<Self> {
-            Ok(Self(Arc::new(rbt::Spectrum::new(counts.as_array().to_vec(), types.as_array().to_vec())?)))
+            Ok(Self(Arc::new(rbt::Spectrum::new(counts.copied()?, types.copied()?)?)))
         }
 
         fn sampled<'py>(&self, py: Python<'py>, size: u64, exact: bool) -> PyResult<Array<'py, f64>> {

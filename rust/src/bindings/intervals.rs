@@ -7,6 +7,7 @@ pub mod intervals {
     use numpy::{PyArray1, PyReadonlyArray1};
     use pyo3::prelude::*;
 
+    use crate::bindings::arrays::Copied;
     use crate::bindings::wait::interruptible;
     use crate::error::Error;
     use crate::grouping::intervals::{self, Rule};
@@ -47,7 +48,7 @@ pub mod intervals {
                 "absolute" => Rule::Absolute,
                 _ => return Err(Error::Input("the rule is squares, adaptive or absolute".into()).into()),
             };
-            let table = intervals::Table::new(values.as_array().to_vec(), columns, weights.as_array().to_vec(), rule)?;
+            let table = intervals::Table::new(values.copied()?, columns, weights.copied()?, rule)?;
             Ok(Self(Arc::new(table)))
         }
 

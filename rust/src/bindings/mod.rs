@@ -1,5 +1,6 @@
 //! The extension module `symcore._core`. Its type stubs are in `python/symcore/_core/`.
 
+mod arrays;
 mod corpus;
 mod engine;
 mod frequency;

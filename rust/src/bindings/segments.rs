@@ -5,6 +5,7 @@ pub mod segments {
     use numpy::{PyArray1, PyReadonlyArray1};
     use pyo3::prelude::*;
 
+    use crate::bindings::arrays::Copied;
     use crate::bindings::wait::interruptible;
     use crate::ensure;
     use crate::laws::segments::Values;
@@ -23,7 +24,7 @@ pub mod segments {
         values: PyReadonlyArray1<'py, u16>,
         twin: Option<(u64, u64)>,
     ) -> PyResult<(Array<'py, u32>, Array<'py, u32>)> {
-        let mut values = Values::new(values.as_array().to_vec())?;
+        let mut values = Values::new(values.copied()?)?;
         let (lengths, types) = interruptible(py, 1, move |_| {
             if let Some((seed, index)) = twin {
                 values.shuffle(seed, index);
@@ -41,7 +42,7 @@ pub mod segments {
         seed: u64,
         threads: usize,
     ) -> PyResult<(Array<'py, u32>, Array<'py, u64>)> {
-        let values = Values::new(values.as_array().to_vec())?;
+        let values = Values::new(values.copied()?)?;
         let (counts, lengths) = interruptible(py, threads, move |work| values.shuffled(twins, seed, work))?;
         Ok((PyArray1::from_vec(py, counts), PyArray1::from_vec(py, lengths)))
     }

@@ -7,6 +7,7 @@ pub mod semantic {
     use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
     use pyo3::prelude::*;
 
+    use crate::bindings::arrays::Copied;
     use crate::bindings::corpus::PyCorpus;
     use crate::bindings::wait::interruptible;
     use crate::grouping::semantic as core;
@@ -32,7 +33,7 @@ pub mod semantic {
     impl Texts {
         #[new]
         fn new(corpus: &PyCorpus, vocabulary: PyReadonlyArray1<'_, u32>, keep_others: bool) -> PyResult<Self> {
-            let (py, vocabulary) = (vocabulary.py(), vocabulary.as_array().to_vec());
+            let (py, vocabulary) = (vocabulary.py(), vocabulary.copied()?);
             Ok(py.detach(|| core::Texts::new(&corpus.0, &vocabulary, keep_others))?.into())
         }
 

@@ -1,6 +1,7 @@
 use numpy::{Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
+use super::arrays::Copied;
 use crate::engine::Draws;
 use crate::ensure;
 use crate::sequence::curve::Curve;
@@ -33,7 +34,7 @@ fn curve_from(parts: &Bound<'_, PyAny>) -> PyResult<Curve> {
 }
 
 fn spectrum(counts: &PyReadonlyArray1<'_, u64>, possible: f64) -> PyResult<Spectrum> {
-    let counts = counts.as_array().to_vec();
+    let counts = counts.copied()?;
     let total: u128 = counts.iter().map(|&count| u128::from(count)).sum();
     ensure!((1..=MAX_TOTAL).contains(&total), "the counts must add up to between 1 and 10^12");
     let spectrum = Spectrum::of(&counts);
@@ -55,6 +56,7 @@ pub mod sequence {
     use pyo3::prelude::*;
     use pyo3::types::{PyDict, PyTuple};
 
+    use super::Copied;
     use super::{rows_of, spectrum, table};
     use crate::bindings::corpus::PyCorpus;
     use crate::bindings::wait::interruptible;
@@ -237,7 +239,7 @@ pub mod sequence {
             scales: PyReadonlyArray1<'py, f64>,
         ) -> PyResult<Bound<'py, PyArray1<f64>>> {
             let (py, test) = (means.py(), self.test.clone());
-            let (means, scales) = (means.as_array().to_vec(), scales.as_array().to_vec());
+            let (means, scales) = (means.copied()?, scales.copied()?);
             Ok(PyArray1::from_vec(py, interruptible(py, self.threads, move |work| test.maxima(&means, &scales, work))?))
         }
     }

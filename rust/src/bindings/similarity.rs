@@ -8,6 +8,7 @@ pub mod similarity {
     use pyo3::prelude::*;
     use pyo3::pybacked::PyBackedStr;
 
+    use crate::bindings::arrays::Copied;
     use crate::bindings::corpus::PyCorpus;
     use crate::bindings::wait::interruptible;
     use crate::grouping::similarity::{self as core, Centroids};
@@ -49,7 +50,7 @@ pub mod similarity {
             set_count: usize,
             threads: usize,
         ) -> PyResult<Floats<'py>> {
-            let (py, profiles, sets) = (sets.py(), Arc::clone(&self.0), sets.as_array().to_vec());
+            let (py, profiles, sets) = (sets.py(), Arc::clone(&self.0), sets.copied()?);
             let sums = interruptible(py, threads, move |work| core::set_products(&profiles, &sets, set_count, work))?;
             Ok(PyArray1::from_vec(py, sums))
         }
@@ -65,10 +66,10 @@ pub mod similarity {
         ) -> PyResult<(Floats<'py>, Bound<'py, PyArray1<u32>>, Floats<'py>, Floats<'py>)> {
             let (py, profiles) = (centroid_of.py(), Arc::clone(&self.0));
             let centroids = Centroids {
-                count: with_centroids.as_array().len().isqrt(),
-                of: centroid_of.as_array().to_vec(),
-                with_profiles: with_profiles.as_array().to_vec(),
-                with_centroids: with_centroids.as_array().to_vec(),
+                count: with_centroids.len()?.isqrt(),
+                of: centroid_of.copied()?,
+                with_profiles: with_profiles.copied()?,
+                with_centroids: with_centroids.copied()?,
             };
             let found =
                 interruptible(py, threads, move |work| core::compare(&profiles, &centroids, keep, whole, work))?;

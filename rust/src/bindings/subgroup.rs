@@ -5,9 +5,10 @@ pub mod subgroup {
     use std::sync::Arc;
 
     use numpy::ndarray::Array2;
-    use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray2};
+    use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray2, PyUntypedArrayMethods};
     use pyo3::prelude::*;
 
+    use crate::bindings::arrays::Copied;
     use crate::bindings::wait::interruptible;
     use crate::ensure;
     use crate::error::{Error, Result};
@@ -31,10 +32,9 @@ pub mod subgroup {
     impl Table {
         #[new]
         fn new(py: Python<'_>, cells: PyReadonlyArray2<'_, i8>) -> PyResult<Self> {
-            let cells = cells.as_array();
-            let (roots, languages) = cells.dim();
+            let (roots, languages) = (cells.shape()[0], cells.shape()[1]);
             ensure!(roots <= MAX_ROOTS && languages <= MAX_LANGUAGES, "the table is too large");
-            let (cells, _) = cells.as_standard_layout().into_owned().into_raw_vec_and_offset();
+            let cells = cells.copied()?;
             Ok(Self(Arc::new(py.detach(|| core::Table::new(&cells, languages))?)))
         }
 
@@ -96,14 +96,17 @@ pub mod subgroup {
 
     #[pyfunction]
     fn neighbour_joining(py: Python<'_>, distances: PyReadonlyArray2<'_, f64>) -> PyResult<Vec<Merge>> {
-        let distances = distances.as_array();
-        let leaves = distances.nrows();
-        ensure!(distances.is_square() && (2..=MAX_LANGUAGES).contains(&leaves), "distances must be a square matrix");
-        let mut lower = Grid::new(leaves, leaves);
-        for (place, &distance) in distances.indexed_iter().filter(|((row, column), _)| row > column) {
+        let leaves = distances.shape()[0];
+        ensure!(
+            distances.shape()[1] == leaves && (2..=MAX_LANGUAGES).contains(&leaves),
+            "distances must be a square matrix"
+        );
+        let (distances, mut lower) = (distances.copied()?, Grid::new(leaves, leaves));
+        for (row, column) in (0..leaves).flat_map(|row| (0..row).map(move |column| (row, column))) {
+            let distance = distances[row * leaves + column];
             // Sums of such distances cannot overflow.
             ensure!(distance.abs() < 1e100, "distances must be finite");
-            lower[place] = distance;
+            lower[(row, column)] = distance;
         }
         Ok(py.detach(|| Joiner::new(leaves).join(&lower, Rule::Neighbours).to_vec()))
     }

@@ -4,9 +4,10 @@ use pyo3::prelude::*;
 pub mod text_types {
     use std::sync::Arc;
 
-    use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
+    use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
     use pyo3::prelude::*;
 
+    use crate::bindings::arrays::Copied;
     use crate::bindings::wait::interruptible;
     use crate::grouping::text_types as core;
 
@@ -20,9 +21,7 @@ pub mod text_types {
     impl Signatures {
         #[new]
         fn new(points: PyReadonlyArray2<'_, f64>, labels: PyReadonlyArray1<'_, u32>) -> PyResult<Self> {
-            let points = points.as_array();
-            let values = points.iter().copied().collect();
-            Ok(Self(Arc::new(core::Signatures::new(values, points.ncols(), labels.as_array().to_vec())?)))
+            Ok(Self(Arc::new(core::Signatures::new(points.copied()?, points.shape()[1], labels.copied()?)?)))
         }
 
         fn rank(&self, py: Python<'_>, start: Option<usize>, steps: usize) -> PyResult<(Vec<usize>, Vec<f64>)> {
@@ -55,7 +54,7 @@ pub mod text_types {
         seed: u64,
         threads: usize,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let (py, classes, clusters) = (classes.py(), classes.as_array().to_vec(), clusters.as_array().to_vec());
+        let (py, classes, clusters) = (classes.py(), classes.copied()?, clusters.copied()?);
         let scores = interruptible(py, threads, move |work| {
             core::shuffled_matches(&classes, &clusters, permutations, seed, work)
         })?;

@@ -5,6 +5,7 @@ pub mod walk {
     use numpy::{PyArray1, PyReadonlyArray1};
     use pyo3::prelude::*;
 
+    use crate::bindings::arrays::Copied;
     use crate::bindings::wait::interruptible;
     use crate::laws::walk::{self, Bits, Numbers, Plan};
 
@@ -35,16 +36,16 @@ pub mod walk {
         seed: u64,
         threads: usize,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let plan = Plan { lags: lags.as_array().to_vec(), degree, block, twins, seed };
+        let plan = Plan { lags: lags.copied()?, degree, block, twins, seed };
         let rows = match items {
             Items::Numbers(values) => {
-                let values = values.as_array().to_vec();
+                let values = values.copied()?;
                 interruptible(py, threads, move |work| {
                     walk::fluctuations(&Numbers::new(&values)?, &values, &plan, work)
                 })
             }
-            Items::Bytes(codes) => of_codes(py, codes.as_array().to_vec(), bits, plan, threads),
-            Items::Codes(codes) => of_codes(py, codes.as_array().to_vec(), bits, plan, threads),
+            Items::Bytes(codes) => of_codes(py, codes.copied()?, bits, plan, threads),
+            Items::Codes(codes) => of_codes(py, codes.copied()?, bits, plan, threads),
         };
         Ok(PyArray1::from_vec(py, rows?))
     }

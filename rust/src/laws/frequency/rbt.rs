@@ -7,7 +7,7 @@ use crate::work::Work;
 
 /// Probabilities below this share of the largest are left out.
 const NEGLIGIBLE: f64 = 1e-20;
-const LONGEST_SPECTRUM: f64 = 1e8;
+pub(super) const LONGEST_SPECTRUM: f64 = 1e8;
 const LONGEST_PRODUCT: u64 = 128;
 
 /// Visits the outcomes of a unimodal law on `low..=high` with their probabilities relative to the mode's, and

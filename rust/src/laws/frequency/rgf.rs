@@ -165,6 +165,7 @@ impl Law {
         let share = |size: u64| size as f64 / self.tokens as f64;
         let reach = |&(size, k): &(u64, u64)| ((k as f64 + 12.0 * (k as f64).sqrt() + 50.0) / share(size)) as u64;
         let last = cases.iter().map(reach).max().unwrap_or(0).min(self.tokens);
+        ensure!(last as f64 <= super::rbt::LONGEST_SPECTRUM, "k is too large for so small a sample");
         let mut survival = vec![0.0; last as usize + 1];
         let mut above = self.sums(last + 1, self.tokens).mass;
         for j in (1..=last as usize).rev() {

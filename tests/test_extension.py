@@ -1,0 +1,250 @@
+"""Every entry point of the extension answers an ill-formed call with a result or an error, never a panic or a crash."""
+
+import random
+import subprocess
+import sys
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from symcore import _core
+from symcore._core import (
+    engine,
+    frequency,
+    intervals,
+    segments,
+    semantic,
+    sequence,
+    similarity,
+    subgroup,
+    text,
+    text_types,
+    walk,
+)
+
+# `InputError` is a `ValueError`. PyO3 raises the others for an argument of the wrong type or range.
+REFUSALS = ValueError, TypeError, OverflowError
+WHOLE_NUMBERS = -1, 0, 1, 2, 65, 2**32, 2**63, 2**64 - 1
+REAL_NUMBERS = 0.0, -1.0, 5e-324, 1e308, -1e308, np.nan, np.inf, -np.inf
+
+
+def corpus_of(signs, lengths):
+    return _core.number(np.array(signs, np.uint32), 1000, np.array(lengths, np.uint32))[0]
+
+
+SIGNS = np.array([0, 1, 0, 2, 1, 0, 1, 1, 2, 0, 1, 0], np.uint32)
+CORPUS = corpus_of(SIGNS, [5, 4, 3])
+ODD_CORPORA = [
+    *(plain := [corpus_of([], []), corpus_of([0], [1]), corpus_of([0] * 9, [9]), corpus_of(range(300), [1] * 300)]),
+    *(corpus.with_markers() for corpus in plain),
+]
+COUNTS = np.array([1, 2, 5, 9], np.uint64)
+POINTS = np.random.default_rng(0).random((6, 6))
+LABELS = np.array([0, 0, 1, 1, 2, 2], np.uint32)
+CELLS = np.array([[1, 1, 0], [1, 0, 1], [1, 1, 1], [0, 1, 1], [1, -1, 0]], np.int8)
+DRAWS, CURVE, TREE, LAW = (0, 0, 2), ([2, 3], True, False), [[0, 1], [2, 3]], [0.5, 0.5, 0.25]
+PAIR_TEST = CORPUS, "corpus", 1, DRAWS, 1
+PAIR_MEANS = sequence.PairTest(*PAIR_TEST).columns()["null_mean"]
+
+# A valid call of each class, and of each of its methods.
+CLASSES = {
+    frequency.Spectrum: ((COUNTS, np.array([4.0, 3.0, 2.0, 1.0])), {"sampled": (10, True), "vocabulary": (10,)}),
+    frequency.Law: (
+        (1.5, 0.01, 100),
+        {
+            "mean_excess": (),
+            "log_amplitude": (),
+            "largest_count": (20,),
+            "survival": ([1, 5],),
+            "sampled_survival": ([(50, 2)], 1),
+        },
+    ),
+    intervals.Table: (
+        (POINTS.ravel(), 2, np.array([1.0, 2.0]), "adaptive"),
+        {"search": (2, 2, 0, 1), "twins": (2, 2, 2, 0, 1)},
+    ),
+    semantic.Texts: (
+        (CORPUS, np.array([2, 0], np.uint32), True),
+        {"shuffled": (0, 0), "halves": (0, 0), "residuals": (1,)},
+    ),
+    sequence.PairTest: (PAIR_TEST, {"columns": (), "maxima": (PAIR_MEANS, PAIR_MEANS + 1)}),
+    similarity.Profiles: (
+        (CORPUS, 2, (0, 0)),
+        {
+            "set_products": (LABELS[:3], 2, 1),
+            "compare": (LABELS[:3], POINTS[0], POINTS[1, :4], 2, True, 1),
+        },
+    ),
+    subgroup.Table: (
+        (CELLS,),
+        {"levels": ("pooled",), "support": ("pooled", TREE, TREE, True, 2, 0, 1), "twins": ("pooled", 2, 0, 1)},
+    ),
+    text_types.Signatures: ((POINTS, LABELS), {"rank": (0, 2), "shuffled_rankings": (0, 2, 2, 0, 1)}),
+}
+FUNCTIONS = {
+    _core.number: (SIGNS, 3, np.array([7, 5], np.uint32)),
+    engine.observe: (CORPUS, 1),
+    engine.plug_in_null: (CORPUS, "corpus", 1, DRAWS, 1),
+    engine.repetition_rate: (CORPUS,),
+    engine.repeats_earlier_text: (CORPUS,),
+    engine.instruction_sets: (),
+    engine.use_instruction_set: (engine.instruction_sets()[0],),
+    frequency.slope: ([(1, 9), (2, 4), (5, 1)],),
+    frequency.observed_parts: (CORPUS, [1, 2], 1),
+    frequency.shuffled_slopes: (CORPUS, [1, 2], 2, 0, 1),
+    segments.cut: (SIGNS.astype(np.uint16), (0, 0)),
+    segments.shuffled: (SIGNS.astype(np.uint16), 2, 0, 1),
+    segments.length_loss: (LAW, [0.5, 0.25]),
+    segments.length_log_probabilities: (LAW, 3),
+    semantic.spread: (CORPUS,),
+    semantic.shared_neighbours: (POINTS.astype(np.float32), POINTS.astype(np.float32), 2),
+    sequence.entropy: (COUNTS, "nsb", 10.0),
+    sequence.nsb_deviation: (COUNTS, 10.0),
+    sequence.conditional_entropy: (CORPUS, 2, 1, "chao-shen"),
+    sequence.conditional_null: (CORPUS, "pairs", 2, 1, "plug-in", DRAWS, 1),
+    sequence.block_entropies: (CORPUS, "miller-madow"),
+    sequence.block_null: (CORPUS, "within", "plug-in", DRAWS, 1),
+    sequence.kneser_ney_discounts: (CORPUS, 1),
+    sequence.roll_dice: ("sum", 30, DRAWS, 1),
+    sequence.curve_points: (CORPUS, CURVE),
+    sequence.curve_null: (CORPUS, CURVE, "position", DRAWS, 1),
+    sequence.curve_control: (3, True, 0),
+    sequence.twin_corpora: (CORPUS, ("a", "b", "c"), "corpus", DRAWS, 1),
+    sequence.twin_signs: (CORPUS, "corpus", DRAWS, 1),
+    similarity.characters: (["ab a", "b"],),
+    subgroup.neighbour_joining: (POINTS,),
+    text.tokenise: (["a|b\nc", "d"], "tokens", "line", "|"),
+    text.fold: ("Straße",),
+    text_types.shuffled_matches: (LABELS, LABELS[::-1].copy(), 2, 0, 1),
+    walk.fluctuations: (POINTS.ravel(), 1, np.array([4, 8], np.uintp), 1, 1, 2, 0, 1),
+}
+CALLS = {
+    **FUNCTIONS,
+    **{kind: arguments for kind, (arguments, _) in CLASSES.items()},
+    **{
+        getattr(kind(*arguments), name): method_arguments
+        for kind, (arguments, methods) in CLASSES.items()
+        for name, method_arguments in methods.items()
+    },
+}
+
+
+def named(entry):
+    return entry.__qualname__
+
+
+def spoiled(value):
+    """Values of the same type that are likely to be wrong."""
+    match value:
+        case bool():
+            return [not value]
+        case int():
+            return WHOLE_NUMBERS
+        case float():
+            return REAL_NUMBERS
+        case str():
+            return ["", "\0", "\ud800"]
+        case _core.Corpus():
+            return ODD_CORPORA
+        case np.ndarray():
+            limits = REAL_NUMBERS if value.dtype.kind == "f" else (0, np.iinfo(value.dtype).max)
+            with np.errstate(over="ignore"):
+                filled = [np.full_like(value, limit) for limit in limits]
+            mixed = [np.concatenate([array[:1], value[1:]]) for array in filled]
+            return [value[:0].copy(), value[1:], value[::-1], value.T, value[None], *filled, *mixed]
+    changed = [[*value[:place], bad, *value[place + 1 :]] for place, item in enumerate(value) for bad in spoiled(item)]
+    return list(map(type(value), [[], value[1:], value[::-1], *changed]))
+
+
+def replaced(arguments, place, value):
+    return (*arguments[:place], value, *arguments[place + 1 :])
+
+
+def use(entry, arguments):
+    """What a call gives. A new object is known by what its methods give."""
+    result = entry(*arguments)
+    if entry not in CLASSES:
+        return result
+    return [getattr(result, name)(*method_arguments) for name, method_arguments in CLASSES[entry][1].items()]
+
+
+def test_every_entry_point_has_a_call():
+    modules = [_core, *(member for member in vars(_core).values() if isinstance(member, type(_core)))]
+    members = [member for module in modules for name, member in vars(module).items() if not name.startswith("_")]
+    assert {member for member in members if callable(member) and not isinstance(member, type)} == set(FUNCTIONS)
+    for kind, (_, methods) in CLASSES.items():
+        assert {name for name, member in vars(kind).items() if callable(member) and name[0] != "_"} == set(methods)
+
+
+@pytest.mark.parametrize("entry", CALLS, ids=named)
+def test_ill_formed_calls_do_not_panic(entry):
+    arguments, choose = CALLS[entry], random.Random(0).choice
+    use(entry, arguments)
+    faults = [(place, bad) for place, value in enumerate(arguments) for bad in spoiled(value)]
+    for fault in faults:
+        alone = replaced(arguments, *fault)
+        for call in (alone, replaced(alone, *choose(faults))):
+            with suppress(*REFUSALS):
+                use(entry, call)
+
+
+def as_field(array):
+    """The same values as a field of packed records: unaligned, with strides that are no whole number of items."""
+    records = np.zeros(array.shape, [("flag", np.uint8), ("value", array.dtype)])
+    records["value"] = array
+    return records["value"]
+
+
+def plain_values(result):
+    if isinstance(result, list | tuple):
+        return list(map(plain_values, result))
+    if isinstance(result, _core.Corpus):
+        return result.signs, result.offsets
+    if isinstance(result, intervals.Partition):
+        return result.labels, result.points
+    return len(result) if isinstance(result, semantic.Texts) else result
+
+
+@pytest.mark.parametrize(
+    "entry", [entry for entry, call in CALLS.items() if any(isinstance(value, np.ndarray) for value in call)], ids=named
+)
+def test_an_unaligned_array_is_read_right_or_refused(entry):
+    arguments = CALLS[entry]
+    expected = plain_values(use(entry, arguments))
+    for place, value in enumerate(arguments):
+        if isinstance(value, np.ndarray):
+            with suppress(*REFUSALS):
+                found = use(entry, replaced(arguments, place, as_field(value)))
+                np.testing.assert_equal(plain_values(found), expected)
+
+
+def test_an_empty_slice_of_a_table_is_refused():
+    with pytest.raises(ValueError, match="roots"):
+        subgroup.Table(CELLS[:0])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "_core.segments.cut(np.broadcast_to(np.uint16(1), 10**12))",
+        "_core.text_types.Signatures(np.broadcast_to(1.0, (10**6, 10**6)), np.zeros(4, np.uint32))",
+        "_core.frequency.Law(0.0, 0.0, 10**9).sampled_survival([(10**9, 10**9)], 1)",
+        "symcore.Corpus.from_numbers([999_999_999, 0], [2])",
+    ],
+)
+def test_a_small_input_does_not_exhaust_memory(call):
+    script = f"""
+import contextlib, resource
+import numpy as np, symcore
+from symcore import _core
+with open("/proc/self/statm") as sizes:
+    cap = int(sizes.read().split()[0]) * resource.getpagesize() + 2**30
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+with contextlib.suppress(ValueError, TypeError, MemoryError):
+    {call}
+"""
+    child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert child.returncode == 0, child.stderr
