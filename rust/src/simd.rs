@@ -56,6 +56,12 @@ pub fn vectorised<T>(body: impl FnOnce() -> T) -> T {
     dispatch!(_ => body())
 }
 
+/// Only AVX-512 compresses, or looks bytes up in, a whole 64-byte vector at once.
+#[inline(always)]
+pub fn is_wide<V: Simd>(_: V) -> bool {
+    V::u8s::LEN == 64
+}
+
 /// Without one, as in SSE2, the library's `compress` and `expand` branch on every lane and plain loops are quicker.
 #[inline(always)]
 pub fn has_byte_shuffle(simd: impl Simd) -> bool {
@@ -100,13 +106,33 @@ pub fn keep<V: Simd, T: SimdIntElement>(simd: V, values: &[T; 64], mut bits: u64
         }
         return len + kept;
     }
-    // Only AVX-512 compresses a whole vector at once; the others shuffle 128 bits at a time.
-    if V::u8s::LEN == 64 {
+    if is_wide(simd) {
         compress::<V, T::Native<V>>(simd, values, bits, room);
     } else {
         compress::<V, <T::Native<V> as SimdBase<V>>::Block>(simd, values, bits, room);
     }
     len + bits.count_ones() as usize
+}
+
+/// [`keep`] for two lists, which shares the one loop over bits where there is a loop.
+#[inline(always)]
+pub fn keep_both<V: Simd, T: SimdIntElement>(
+    simd: V,
+    values: [&[T; 64]; 2],
+    mut bits: u64,
+    [first, second]: [&mut [T]; 2],
+    mut len: usize,
+) -> usize {
+    if has_byte_shuffle(simd) {
+        keep(simd, values[0], bits, first, len);
+        return keep(simd, values[1], bits, second, len);
+    }
+    while bits != 0 {
+        let lane = bits.trailing_zeros() as usize;
+        (first[len], second[len]) = (values[0][lane], values[1][lane]);
+        (len, bits) = (len + 1, bits & (bits - 1));
+    }
+    len
 }
 
 /// The `N` values from `start` on, followed by `padding` where there are too few.

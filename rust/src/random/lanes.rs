@@ -59,16 +59,21 @@ impl<'a, V: Simd> Lanes<'a, V> {
         (even >> 32 | odd & !LOW_HALF).bitcast()
     }
 
-    /// Fisher-Yates on `items`, of which the first `alike` are equal and so need no shuffling among themselves.
     #[inline(always)]
-    pub fn shuffle<T: Copy>(&mut self, items: &mut [T], alike: usize) {
-        self.swap_back(items, alike, None);
+    pub fn shuffle<T: Copy>(&mut self, items: &mut [T]) {
+        self.swap_back(items, 1, None, |_, _| false);
+    }
+
+    /// Fisher-Yates on sorted items. The first run needs no shuffling, and in the others one read serves a whole block.
+    #[inline(always)]
+    pub fn shuffle_sorted<T: Copy + Eq>(&mut self, items: &mut [T]) {
+        self.swap_back(items, items.partition_point(|&item| item == items[0]), None, |first, last| first == last);
     }
 
     /// Fisher-Yates within groups of neighbours. `ordinals` counts each item's place in its group, from 1.
     #[inline(always)]
     pub fn shuffle_groups<T: Copy>(&mut self, items: &mut [T], ordinals: &[u32]) {
-        self.swap_back(items, 0, Some(ordinals));
+        self.swap_back(items, 0, Some(ordinals), |_, _| false);
     }
 
     /// For sixteen places from `first` on, a place at or before each, in its group if there are groups.
@@ -82,8 +87,15 @@ impl<'a, V: Simd> Lanes<'a, V> {
         }
     }
 
+    /// `is_run` tells from the first and last item of a block that all sixteen are equal.
     #[inline(always)]
-    fn swap_back<T: Copy>(&mut self, items: &mut [T], start: usize, ordinals: Option<&[u32]>) {
+    fn swap_back<T: Copy>(
+        &mut self,
+        items: &mut [T],
+        start: usize,
+        ordinals: Option<&[u32]>,
+        is_run: impl Fn(T, T) -> bool,
+    ) {
         assert!(items.len() < u32::MAX as usize - 16);
         let blocks = items.len().saturating_sub(start).div_ceil(16);
         let mut waiting = [u32x16::splat(self.state[0].simd, 0); AHEAD];
@@ -91,14 +103,20 @@ impl<'a, V: Simd> Lanes<'a, V> {
             let partners = &mut waiting[block % AHEAD];
             if let Some(due) = block.checked_sub(AHEAD) {
                 let (first, base) = (start + 16 * due, items.as_mut_ptr());
-                // SAFETY: the ranges below keep the place under the length, and its partner is no later than it.
+                let left = items.len() - first;
+                // SAFETY: the ranges keep each place under the length, and its partner is no later than it.
                 // The volatile read only stops the compiler from picking indices out of a vector register.
-                let swap = |lane: usize| unsafe {
-                    base.add(first + lane).swap(base.add((&raw const partners[lane]).read_volatile() as usize));
-                };
-                match items.len() - first {
-                    16.. => (0..16).for_each(swap),
-                    left => (0..left).for_each(swap),
+                unsafe {
+                    let (places, partners) = (base.add(first), &*partners);
+                    let insert = |lane: usize, item: T| {
+                        *places.add(lane) =
+                            base.add((&raw const partners[lane]).read_volatile() as usize).replace(item);
+                    };
+                    match *places {
+                        _ if left < 16 => (0..left).for_each(|lane| insert(lane, *places.add(lane))),
+                        item if is_run(item, *places.add(15)) => (0..16).for_each(|lane| insert(lane, item)),
+                        _ => (0..16).for_each(|lane| insert(lane, *places.add(lane))),
+                    }
                 }
             }
             if block < blocks {

@@ -63,7 +63,7 @@ impl Stream {
     /// Makes every order of `items` equally likely.
     pub fn shuffle<T: Copy>(&mut self, items: &mut [T]) {
         if items.len() >= WORTH_LANES {
-            return dispatch!(simd => Lanes::new(simd, self).shuffle(items, 1));
+            return dispatch!(simd => Lanes::new(simd, self).shuffle(items));
         }
         for place in 1..items.len() {
             items.swap(place, self.below(place as u32 + 1) as usize);

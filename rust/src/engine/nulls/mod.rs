@@ -1,5 +1,6 @@
 //! The nulls, and the driver that measures a statistic on their twins.
 
+mod bytes;
 mod deal;
 mod groups;
 mod trails;

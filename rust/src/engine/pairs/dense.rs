@@ -1,8 +1,10 @@
 //! Few types: a table of all pairs.
 
+use aligned_vec::{AVec, avec};
 use fearless_simd::Simd;
 
-use super::{for_each_unrolled, take_repeats};
+use super::for_each_unrolled;
+use super::found::Found;
 
 const BLOCK: usize = 1024;
 const COPIES: usize = 4;
@@ -15,12 +17,12 @@ pub struct Dense {
     sweeps: bool,
     /// The places whose pairs are taken out after a sweep, or else the places whose pairs are counted.
     listed: Vec<u32>,
-    keys: Vec<u16>,
+    keys: AVec<u16>,
     /// What each place of a block adds to its key, to choose a copy of the table.
-    copy_starts: Vec<u16>,
+    copy_starts: AVec<u16>,
     /// Zero between calls.
-    table: Vec<u32>,
-    repeats: Vec<u32>,
+    table: AVec<u32>,
+    found: Found<u32>,
 }
 
 impl Dense {
@@ -37,23 +39,21 @@ impl Dense {
             true => ends.filter(|&end| end as usize + lag < len).collect(),
             false => (0..len as u32).filter(|place| ends.next_if_eq(place).is_none()).collect(),
         };
-        let copy_starts = (0..BLOCK).map(|place| (place % copies * cells) as u16).collect();
-        let (keys, table) = (vec![0; BLOCK], vec![0; copies * cells]);
-        Self { types, lag, sweeps, listed, keys, copy_starts, table, repeats: vec![0; cells] }
+        let copy_starts = AVec::from_iter(0, (0..BLOCK).map(|place| (place % copies * cells) as u16));
+        let (keys, table) = (avec![0; BLOCK], avec![0; copies * cells]);
+        Self { types, lag, sweeps, listed, keys, copy_starts, table, found: Found::new(cells) }
     }
 
-    /// The counts above 1.
-    ///
     /// # Safety
     /// There must be as many signs as the counts that `self` was made with add up to, each below the number of types.
     #[inline(always)]
-    pub unsafe fn count(&mut self, simd: impl Simd, signs: &[u8]) -> &[u32] {
+    pub unsafe fn count(&mut self, simd: impl Simd, signs: &[u8]) -> &Found<u32> {
         let (types, table) = (self.types, self.table.as_mut_slice());
         let seconds = signs.get(self.lag..).unwrap_or_default();
         if self.sweeps {
             for (firsts, seconds) in signs.chunks(BLOCK).zip(seconds.chunks(BLOCK)) {
                 let keys = &mut self.keys[..seconds.len()];
-                for (((key, &first), &second), copy) in keys.iter_mut().zip(firsts).zip(seconds).zip(&self.copy_starts)
+                for (((key, &first), &second), copy) in keys.iter_mut().zip(firsts).zip(seconds).zip(&*self.copy_starts)
                 {
                     *key = u16::from(first) * types as u16 + u16::from(second) + copy;
                 }
@@ -61,7 +61,7 @@ impl Dense {
                 for_each_unrolled(keys, |_, key| *unsafe { table.get_unchecked_mut(usize::from(key)) } += 1);
             }
         }
-        let (table, copies) = table.split_at_mut(self.repeats.len());
+        let (table, copies) = table.split_at_mut((types * types).next_multiple_of(64));
         for copy in copies.chunks_mut(table.len().max(1)) {
             table.iter_mut().zip(copy).for_each(|(cell, count)| *cell += std::mem::take(count));
         }
@@ -74,7 +74,7 @@ impl Dense {
             };
             *cell = cell.wrapping_add_signed(change);
         });
-        let found = take_repeats(simd, table, &mut self.repeats);
-        &self.repeats[..found]
+        self.found.take_table(simd, table);
+        &self.found
     }
 }

@@ -1,18 +1,16 @@
 //! Counting the pairs of an arrangement.
 
 mod dense;
+mod found;
 mod rows;
-
-use fearless_simd::prelude::*;
 
 use self::dense::Dense;
 use self::rows::Rows;
 use super::{Arrangement, Ranked, Sign};
 use crate::dispatch;
-use crate::simd::{bits_where, keep};
 
 enum Kernel<S> {
-    Dense(Dense),
+    Dense(Box<Dense>),
     Rows(Box<Rows<S>>),
 }
 
@@ -34,7 +32,7 @@ impl<'a, S: Sign> PairCounter<'a, S> {
         let ends: Vec<u32> =
             corpus.spans().flat_map(|span| span.end - span.len().min(lag)..span.end).map(|end| end as u32).collect();
         let kernel = match size_of::<S>() {
-            1 => Kernel::Dense(Dense::new(counts, &ends, lag)),
+            1 => Kernel::Dense(Box::new(Dense::new(counts, &ends, lag))),
             _ => Kernel::Rows(Box::new(Rows::new(counts, &ends, lag))),
         };
         Self { counts, pairs: corpus.len() - ends.len(), ends, at_ends: vec![0; counts.len()], kernel }
@@ -53,13 +51,11 @@ impl<'a, S: Sign> PairCounter<'a, S> {
             Kernel::Dense(dense) => {
                 let signs = bytemuck::cast_slice(&signs);
                 // SAFETY: the signs are an arrangement of the counts that the kernel was made for.
-                let cells = dispatch!(simd => unsafe { dense.count(simd, signs) });
-                cells.iter().fold(sum, |sum, &count| add(sum, count, 1))
+                dispatch!(simd => unsafe { dense.count(simd, signs) }).fold(sum, add)
             }
             Kernel::Rows(rows) => {
                 // SAFETY: as above.
-                dispatch!(simd => unsafe { rows.count(simd, &signs) });
-                rows.fold_repeats(sum, add)
+                dispatch!(simd => unsafe { rows.count(simd, &signs) }).fold(sum, add)
             }
         }
     }
@@ -77,28 +73,6 @@ impl<'a, S: Sign> PairCounter<'a, S> {
             self.ends.iter().map(|&end| signs[end as usize].index()).fold(sum, row)
         }
     }
-}
-
-/// Empties `table`, whose length is a multiple of 64, and lists its counts above 1 in `repeats`. Returns their number.
-#[inline(always)]
-fn take_repeats<V: Simd, S: Sign>(simd: V, table: &mut [S], repeats: &mut [S]) -> usize {
-    let mut found = 0;
-    for cells in table.as_chunks_mut().0 {
-        found = keep(
-            simd,
-            cells,
-            bits_where(
-                simd,
-                cells,
-                #[inline(always)]
-                |counts| counts.simd_gt(S::of(1)),
-            ),
-            repeats,
-            found,
-        );
-        cells.fill(S::default());
-    }
-    found
 }
 
 /// Calls `each(index, item)`. The bodies are a few instructions, which the loop's own would otherwise double.

@@ -4,18 +4,20 @@
 //! row is never longer than a rare sign's count, and pairs with a once-only sign are never filed. Rows lie side by side
 //! in shelves of 64, where short ones are searched for repeats all at once by comparing slot with slot.
 
+use aligned_vec::{AVec, avec};
 use fearless_simd::prelude::*;
 
-use super::{for_each_unrolled, take_repeats};
+use super::for_each_unrolled;
+use super::found::{self, Found};
 use crate::engine::Sign;
-use crate::simd::{bits_where, keep, window};
+use crate::simd::{bits_where, is_wide, keep, keep_both, window};
 
 const LANES: usize = 64;
 const BLOCK: usize = 1024;
 /// Comparing slots costs the square of a shelf's height. Past this many levels for each lane of a vector, a shelf is
 /// tallied row by row instead.
 const LEVELS_PER_LANE: usize = 5;
-const TALLEST_COMPARED: usize = 32 * LEVELS_PER_LANE;
+const TALLEST_COMPARED: usize = found::LARGEST;
 
 pub struct Rows<S> {
     lag: usize,
@@ -25,20 +27,16 @@ pub struct Rows<S> {
     repeated: usize,
     /// A bit for each place that starts a pair.
     starts_pair: Vec<u64>,
-    table: Vec<S>,
+    table: AVec<S>,
     heights: Vec<u32>,
     /// Each row's first slot. Its next ones follow at steps of `LANES`.
     first_slots: Vec<u32>,
     next_slots: Vec<u32>,
     /// The commoner sign of each filed pair.
-    slots: Vec<[S; LANES]>,
+    slots: AVec<[S; LANES]>,
     /// Zero between rows.
     tally: Vec<u32>,
-    /// Counts above 1, from the table and the tall shelves. The first `found` are valid.
-    repeats: Vec<S>,
-    found: usize,
-    /// How many pair types on the short shelves occur more than `index` times.
-    more_than: [u32; TALLEST_COMPARED + 1],
+    found: Found<S>,
     earlier: Vec<S>,
 }
 
@@ -56,7 +54,8 @@ impl<S: Sign> Rows<S> {
                 && counts.iter().all(|&count| count <= S::LARGEST)
         );
         let repeated = counts.partition_point(|&count| count > 1);
-        let common = (2 * len).isqrt().min(if size_of::<S>() == 2 { 256 } else { 512 }).min(repeated);
+        // Not a power of two, or the commonest cells of all rows would compete for a few cache sets.
+        let common = (2 * len).isqrt().min(if size_of::<S>() == 2 { 251 } else { 499 }).min(repeated);
 
         let mut starts_pair = vec![0u64; len.div_ceil(LANES)];
         starts_pair
@@ -78,15 +77,13 @@ impl<S: Sign> Rows<S> {
             common,
             repeated,
             starts_pair,
-            table: vec![S::default(); (common * common).next_multiple_of(LANES)],
+            table: avec![S::default(); (common * common).next_multiple_of(LANES) + LANES],
             heights,
             next_slots: first_slots.clone(),
             first_slots,
-            slots: vec![vacant(0); levels],
+            slots: avec![vacant(0); levels],
             tally: vec![0; repeated],
-            repeats: vec![S::default(); len / 2 + LANES],
-            found: 0,
-            more_than: [0; TALLEST_COMPARED + 1],
+            found: Found::new(len / 2),
             earlier: vec![S::default(); (TALLEST_COMPARED + 1) * LANES],
         }
     }
@@ -94,7 +91,7 @@ impl<S: Sign> Rows<S> {
     /// # Safety
     /// Each sign must occur as often as the counts that `self` was made with.
     #[inline(always)]
-    pub unsafe fn count<V: Simd>(&mut self, simd: V, signs: &[S]) {
+    pub unsafe fn count<V: Simd>(&mut self, simd: V, signs: &[S]) -> &Found<S> {
         let tallest = TALLEST_COMPARED.min(LEVELS_PER_LANE * S::Native::<V>::LEN);
         self.next_slots.copy_from_slice(&self.first_slots);
         let mut slots = self.slots.as_mut_slice();
@@ -107,8 +104,8 @@ impl<S: Sign> Rows<S> {
         // SAFETY: the caller's promise.
         unsafe { self.file_pairs(simd, signs) };
 
-        self.found = take_repeats(simd, &mut self.table, &mut self.repeats);
-        self.more_than.fill(0);
+        self.table.last_chunk_mut::<LANES>().expect("spare cells").fill(S::default());
+        self.found.take_table(simd, &mut self.table);
         let mut first = 0;
         for shelf in 0..self.heights.len() {
             let height = self.heights[shelf] as usize;
@@ -119,6 +116,7 @@ impl<S: Sign> Rows<S> {
             }
             first += height;
         }
+        &self.found
     }
 
     /// # Safety
@@ -127,6 +125,8 @@ impl<S: Sign> Rows<S> {
     unsafe fn file_pairs<V: Simd>(&mut self, simd: V, signs: &[S]) {
         let (common, repeated, lag) = (S::of(self.common as u32), S::of(self.repeated as u32), self.lag);
         let (table, next_slots, slots) = (&mut self.table[..], &mut self.next_slots[..], self.slots.as_flattened_mut());
+        // Where picking keys out is slow, the other pairs are counted too, in cells past the table's own.
+        let spare_cells: [S; LANES] = std::array::from_fn(|lane| S::of((table.len() - LANES + lane) as u32));
         let [mut keys, mut rows, mut partners] = [[S::default(); BLOCK + LANES]; 3];
         for (block, starts_pair) in self.starts_pair.chunks(BLOCK / LANES).enumerate() {
             let (mut tabled, mut filed) = (0, 0);
@@ -143,17 +143,26 @@ impl<S: Sign> Rows<S> {
                     let even_row = (rarer - common) << 1;
                     in_table |= rarer.simd_lt(common).to_bitmask() << lane;
                     in_repeated |= rarer.simd_lt(repeated).to_bitmask() << lane;
-                    (first * common + second).store_slice(&mut key[part()]);
+                    let mut cell = first * common + second;
+                    if !is_wide(simd) {
+                        let tabled = rarer.simd_lt(common) & SimdMask::from_bitmask(simd, valid >> lane);
+                        cell = tabled.select(cell, S::Native::<V>::from_slice(simd, &spare_cells[part()]));
+                    }
+                    cell.store_slice(&mut key[part()]);
                     first.simd_lt(second).select(even_row + S::of(1), even_row).store_slice(&mut row[part()]);
                     first.min(second).store_slice(&mut partner[part()]);
                 }
                 let in_rows = valid & in_repeated & !in_table;
-                tabled = keep(simd, &key, valid & in_table, &mut keys, tabled);
-                keep(simd, &row, in_rows, &mut rows, filed);
-                filed = keep(simd, &partner, in_rows, &mut partners, filed);
+                if is_wide(simd) {
+                    tabled = keep(simd, &key, valid & in_table, &mut keys, tabled);
+                } else {
+                    keys[tabled..][..LANES].copy_from_slice(&key);
+                    tabled += LANES;
+                }
+                filed = keep_both(simd, [&row, &partner], in_rows, [&mut rows, &mut partners], filed);
             }
             for_each_unrolled(&keys[..tabled], |_, key| {
-                // SAFETY: both signs are below `common`.
+                // SAFETY: both signs are below `common`, or the key is a spare cell's.
                 let cell = unsafe { table.get_unchecked_mut(key.index()) };
                 *cell = S::of(cell.get() + 1);
             });
@@ -174,6 +183,7 @@ impl<S: Sign> Rows<S> {
     #[inline(always)]
     fn compare_slots<V: Simd>(&mut self, simd: V, first: usize, height: usize) {
         let shelf = &self.slots[first..first + height];
+        let (zero, one) = (S::Native::<V>::splat(simd, S::default()), S::Native::<V>::splat(simd, S::of(1)));
         let (mut seconds, mut later) = (0, 0);
         for (level, partners) in shelf.iter().enumerate().skip(1) {
             let mut same = [S::default(); LANES];
@@ -183,7 +193,7 @@ impl<S: Sign> Rows<S> {
                     let so_far = S::Native::<V>::from_slice(simd, &same[part()]);
                     let partners = S::Native::<V>::from_slice(simd, &partners[part()]);
                     let equal = partners.simd_eq(S::Native::<V>::from_slice(simd, &lower[part()]));
-                    equal.select(so_far + S::of(1), so_far).store_slice(&mut same[part()]);
+                    (so_far + equal.select(one, zero)).store_slice(&mut same[part()]);
                 }
             }
             seconds += bits_where(
@@ -201,28 +211,16 @@ impl<S: Sign> Rows<S> {
             );
             later = keep(simd, &same, third_or_later, &mut self.earlier, later);
         }
-        self.more_than[1] += seconds;
-        self.earlier[..later].iter().for_each(|same| self.more_than[same.index()] += 1);
+        self.found.more_than[1] += seconds;
+        self.earlier[..later].iter().for_each(|same| self.found.more_than[same.index()] += 1);
     }
 
     fn tally_row(&mut self, row: usize) {
         let slots = self.slots.as_flattened();
         let partners =
             (self.first_slots[row]..self.next_slots[row]).step_by(LANES).map(|slot| slots[slot as usize].index());
-        let (tally, repeats, mut found) = (&mut self.tally[..], &mut self.repeats[..], self.found);
+        let tally = self.tally.as_mut_slice();
         partners.clone().for_each(|partner| tally[partner] += 1);
-        for partner in partners {
-            let count = std::mem::take(&mut tally[partner]);
-            repeats[found] = S::of(count);
-            found += usize::from(count > 1);
-        }
-        self.found = found;
-    }
-
-    #[inline(always)]
-    pub fn fold_repeats<T>(&self, sum: T, add: impl Fn(T, u32, u32) -> T) -> T {
-        let sum = self.repeats[..self.found].iter().fold(sum, |sum, count| add(sum, count.get(), 1));
-        let steps = self.more_than[1..].windows(2).take_while(|step| step[0] > 0);
-        (2..).zip(steps).fold(sum, |sum, (count, step)| add(sum, count, step[0] - step[1]))
+        self.found.extend(partners.map(|partner| std::mem::take(&mut tally[partner])));
     }
 }
