@@ -31,7 +31,7 @@ def main(chosen: list[str]) -> None:
     print("Each line: symcore's time and growth in peak memory | how many times as long a peer takes, and its memory")
     for name in chosen or known:
         suite = import_module(f"{suites.__name__}.{name}")
-        print(f"\n## {name}: {suite.__doc__}", flush=True)
+        print(f"\n## {name}: {suite.__doc__.splitlines()[0]}", flush=True)
         suite.run()
 
 

@@ -1,4 +1,4 @@
-"""one twin of the main job, on one thread unless stated"""
+"""One twin of the main job, on one thread unless stated."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

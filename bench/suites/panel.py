@@ -1,4 +1,4 @@
-"""the main job and the report as whole commands, on all cores"""
+"""The main job and the report as whole commands, on all cores."""
 
 import tempfile
 import time

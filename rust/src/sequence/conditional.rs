@@ -69,7 +69,7 @@ impl<'a, S: Sign> Meter<'a, S> {
         };
         let counter = match context {
             1 => Counter::Pairs(PairCounter::new(ranked, lag), ranked.counts()),
-            _ => Counter::Blocks(BlockCounter::new(corpus, context..=context + 1, context + 1)),
+            _ => Counter::Blocks(Box::new(BlockCounter::new(corpus, context..=context + 1, context + 1))),
         };
         let estimates = [context, context + 1].map(|size| Estimate::of_blocks(estimator, corpus.types(), size));
         Self::Difference(Box::new(Difference { counter, spectra: Default::default(), estimator, estimates }))
@@ -85,7 +85,7 @@ impl<'a, S: Sign> Meter<'a, S> {
 
 enum Counter<'a, S> {
     Pairs(PairCounter<'a, S>, &'a [u32]),
-    Blocks(BlockCounter),
+    Blocks(Box<BlockCounter>),
 }
 
 /// Its pairs are for the contexts and for the whole blocks.
