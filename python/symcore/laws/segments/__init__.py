@@ -8,6 +8,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from symcore import checks, progress, tokenise
 from symcore.columns import listed
@@ -121,12 +122,14 @@ def segments(
         words = {**words, **{name: words[name][:0] for name in unspaced}}
         remarks.update(dict.fromkeys(unspaced, _UNSPACED))
     done, total = 0, sum(map(len, words.values()))
-    for name, found in zip(words, word_values(words, labels, kind, language, syllables), strict=True):
-        with progress.stage(done, len(words[name]), max(total, 1)):
-            measured.append(measurer.measure(name, None if groups is None else str(groups[name]), found.values))
-        done += len(words[name])
-        if found.remark or not found.values.size:
-            remarks.setdefault(name, found.remark or "No words")
+    # The fits call NumPy's BLAS and SciPy's in turn, and the idle threads of each would spin on the other's cores.
+    with threadpool_limits(1, "blas"):
+        for name, found in zip(words, word_values(words, labels, kind, language, syllables), strict=True):
+            with progress.stage(done, len(words[name]), max(total, 1)):
+                measured.append(measurer.measure(name, None if groups is None else str(groups[name]), found.values))
+            done += len(words[name])
+            if found.remark or not found.values.size:
+                remarks.setdefault(name, found.remark or "No words")
     notes = [
         f"{remark}: {listed([n for n in remarks if remarks[n] == remark])}."
         for remark in dict.fromkeys(remarks.values())
