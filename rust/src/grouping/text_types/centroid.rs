@@ -3,13 +3,20 @@
 //! A centroid does not depend on which other categories are selected, so the distances are computed once. Tallies of
 //! what each candidate would change then make a step cost no more than the documents whose prediction it moves.
 
+use std::array::from_fn;
+use std::hint::select_unpredictable;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, i32x8, mask32x8};
+
 use super::{sizes, weighted_f};
-use crate::ensure;
 use crate::error::Result;
-use crate::simd::vectorised;
+use crate::{dispatch, ensure};
 
 /// Rows are padded to whole vectors of this many categories.
 const LANES: usize = 8;
+/// Distances are summed for this many documents at once, so that no sum waits for its last term.
+const BATCH: usize = 4;
 /// Squared distances below this are the rounding error of a mean, and must tie.
 const ZERO: f64 = 1e-20;
 /// F-measures this close are equal, and the first category wins.
@@ -60,27 +67,27 @@ impl Signatures {
 
     /// The ranking when the documents bear `labels`, a permutation of their own.
     pub(super) fn rank_as(&self, labels: &[u32], start: Option<usize>, steps: usize) -> Ranking {
-        vectorised(
-            #[inline(always)]
-            || {
-                let distances = self.distances(labels);
-                let mut selection = Selection::new(&distances, labels, &self.sizes);
-                selection.add(start.unwrap_or_else(|| selection.first_of_best_pair()));
-                let mut scores = Vec::with_capacity(steps);
-                for step in 1..=steps {
-                    let left = (0..self.sizes.len()).filter(|&category| !selection.selected[category]);
-                    let (next, score) = best(left.map(|category| (category, selection.score_with(category))));
-                    scores.push(score);
-                    if step < steps { selection.add(next) } else { selection.order.push(next) }
-                }
-                Ranking { order: selection.order, scores }
-            },
-        )
+        dispatch!(simd => self.rank_with(simd, labels, start, steps))
+    }
+
+    #[inline(always)]
+    fn rank_with(&self, simd: impl Simd, labels: &[u32], start: Option<usize>, steps: usize) -> Ranking {
+        let distances = self.distances(simd, labels);
+        let mut selection = Selection::new(simd, &distances, labels, &self.sizes);
+        selection.add(if let Some(start) = start { start } else { selection.first_of_best_pair() });
+        let mut scores = Vec::with_capacity(steps);
+        for step in 1..=steps {
+            let left = (0..self.sizes.len()).filter(|&category| !selection.selected[category]);
+            let (next, score) = best(left.map(|category| (category, selection.score_with(category))));
+            scores.push(score);
+            if step < steps { selection.add(next) } else { selection.order.push(next) }
+        }
+        Ranking { order: selection.order, scores }
     }
 
     /// The squared distance from each document to each centroid, its own category's being taken without it.
     #[inline(always)]
-    fn distances(&self, labels: &[u32]) -> Vec<f64> {
+    fn distances(&self, simd: impl Simd, labels: &[u32]) -> Vec<f64> {
         let (features, width) = (self.features, self.sizes.len().next_multiple_of(LANES));
         let mut sums = vec![0.0; self.sizes.len() * features];
         for (point, &label) in self.values.chunks_exact(features).zip(labels) {
@@ -92,20 +99,29 @@ impl Signatures {
                 lanes[category % LANES] = sum / f64::from(size);
             }
         }
-        let mut distances = Vec::with_capacity(labels.len() * width);
-        for (point, &label) in self.values.chunks_exact(features).zip(labels) {
-            let row = distances.len();
-            for group in centroids.chunks_exact(features) {
-                let mut squares = [0.0; LANES];
-                for (lanes, value) in group.iter().zip(point) {
-                    for lane in 0..LANES {
-                        squares[lane] += (lanes[lane] - value) * (lanes[lane] - value);
+        let mut distances = vec![0.0; labels.len().next_multiple_of(BATCH) * width];
+        let zero = f64x8::splat(simd, 0.0);
+        for (points, rows) in self.values.chunks(BATCH * features).zip(distances.chunks_exact_mut(BATCH * width)) {
+            // A short last batch repeats its last document.
+            let points: [_; BATCH] = from_fn(|at| &points[(at * features).min(points.len() - features)..][..features]);
+            for (group, centroids) in centroids.chunks_exact(features).enumerate() {
+                let mut squares = [zero; BATCH];
+                for (feature, lanes) in centroids.iter().enumerate() {
+                    for (square, point) in squares.iter_mut().zip(points) {
+                        let difference = f64x8::from_slice(simd, lanes) - point[feature];
+                        *square += difference * difference;
                     }
                 }
-                distances.extend(squares.map(|square| if square < ZERO { 0.0 } else { square }));
+                for (at, square) in squares.into_iter().enumerate() {
+                    let lanes = &mut rows[at * width + group * LANES..][..LANES];
+                    square.simd_lt(ZERO).select(zero, square).store_slice(lanes);
+                }
             }
+        }
+        distances.truncate(labels.len() * width);
+        for (row, &label) in distances.chunks_exact_mut(width).zip(labels) {
             let size = f64::from(self.sizes[label as usize]);
-            distances[row + label as usize] *= (size / (size - 1.0)).powi(2);
+            row[label as usize] *= (size / (size - 1.0)).powi(2);
         }
         distances
     }
@@ -123,19 +139,21 @@ fn prefers(distances: &[f64], rival: usize, holder: usize) -> bool {
 
 /// Adds `change` to the tally of every rival that a document prefers to `holder`.
 #[inline(always)]
-fn tally_rivals(tallies: &mut [i32], distances: &[f64], holder: usize, change: i32) {
-    let held = distances[holder];
+fn tally_rivals(simd: impl Simd, tallies: &mut [i32], distances: &[f64], holder: usize, change: i32) {
+    let held = f64x8::splat(simd, distances[holder]);
     let groups = tallies.as_chunks_mut::<LANES>().0.iter_mut().zip(distances.as_chunks::<LANES>().0);
     for (group, (tallies, distances)) in groups.enumerate() {
-        for lane in 0..LANES {
-            let wins = (distances[lane] < held) | ((distances[lane] == held) & (group * LANES + lane < holder));
-            tallies[lane] += i32::from(wins) * change;
-        }
+        let distances = f64x8::from_slice(simd, distances);
+        let earlier = (1 << holder.saturating_sub(group * LANES).min(LANES)) - 1;
+        let wins = distances.simd_lt(held).to_bitmask() | distances.simd_eq(held).to_bitmask() & earlier;
+        let before = i32x8::from_slice(simd, tallies);
+        mask32x8::from_bitmask(simd, wins).select(before + change, before).store_slice(tallies);
     }
 }
 
 /// The selected categories. Tables have a row of `width` for each category.
-struct Selection<'a> {
+struct Selection<'a, V> {
+    simd: V,
     distances: &'a [f64],
     labels: &'a [u32],
     sizes: &'a [i32],
@@ -152,11 +170,12 @@ struct Selection<'a> {
     strays: Vec<i32>,
 }
 
-impl<'a> Selection<'a> {
-    fn new(distances: &'a [f64], labels: &'a [u32], sizes: &'a [i32]) -> Self {
+impl<'a, V: Simd> Selection<'a, V> {
+    fn new(simd: V, distances: &'a [f64], labels: &'a [u32], sizes: &'a [i32]) -> Self {
         let width = distances.len() / labels.len();
         let table = || vec![0; sizes.len() * width];
         Self {
+            simd,
             distances,
             labels,
             sizes,
@@ -175,7 +194,7 @@ impl<'a> Selection<'a> {
         let Self { sizes, width, .. } = *self;
         let mut lost = vec![0; sizes.len() * width];
         for (distances, &label) in self.distances.chunks_exact(width).zip(self.labels) {
-            tally_rivals(&mut lost[label as usize * width..], distances, label as usize, 1);
+            tally_rivals(self.simd, &mut lost[label as usize * width..], distances, label as usize, 1);
         }
         let side = |own: usize, other: usize| {
             let hits = sizes[own] - lost[own * width + other];
@@ -187,23 +206,43 @@ impl<'a> Selection<'a> {
 
     #[inline(always)]
     fn add(&mut self, category: usize) {
+        let Self { distances, labels, width, .. } = *self;
         let first = self.order.is_empty();
-        for (document, distances) in self.distances.chunks_exact(self.width).enumerate() {
-            let label = self.labels[document] as usize;
-            let moves = first || prefers(distances, category, self.nearest[document]);
-            if !moves && label != category {
-                continue;
+        for start in (0..labels.len()).step_by(64) {
+            // The documents that may change are marked without a branch, which shuffled labels would defeat.
+            let (mut changing, mut counted, mut joining) = (0u64, 0u64, 0u64);
+            let documents = labels[start..].iter().zip(&self.nearest[start..]).take(64);
+            for (bit, (&label, &nearest)) in documents.enumerate() {
+                let row = (start + bit) * width;
+                changing |= u64::from(first | (distances[row + category] <= distances[row + nearest])) << bit;
+                counted |= u64::from(self.selected[label as usize]) << bit;
+                joining |= u64::from(label as usize == category) << bit;
             }
-            if !first {
-                self.count(distances, label, self.nearest[document], self.selected[label], -1);
-            }
-            if moves {
-                self.nearest[document] = category;
-            }
-            self.count(distances, label, self.nearest[document], self.selected[label] || label == category, 1);
+            let waiting = changing & !counted & !joining;
+            self.update(category, start, waiting, [false, false]);
+            self.update(category, start, joining, [false, true]);
+            self.update(category, start, changing & counted, [true, true]);
         }
         self.selected[category] = true;
         self.order.push(category);
+    }
+
+    /// Offers `category` to the `marked` documents from `start` on, whose own `was` and `is` selected or not.
+    #[inline(always)]
+    fn update(&mut self, category: usize, start: usize, mut marked: u64, [was, is]: [bool; 2]) {
+        let first = self.order.is_empty();
+        while marked != 0 {
+            let document = start + marked.trailing_zeros() as usize;
+            marked &= marked - 1;
+            let distances = &self.distances[document * self.width..][..self.width];
+            let (label, before) = (self.labels[document] as usize, self.nearest[document]);
+            if !first {
+                self.count(distances, label, before, was, -1);
+            }
+            let nearest = select_unpredictable(first | prefers(distances, category, before), category, before);
+            self.nearest[document] = nearest;
+            self.count(distances, label, nearest, is, 1);
+        }
     }
 
     /// Enters a document in the tallies, or takes it out.
@@ -212,7 +251,7 @@ impl<'a> Selection<'a> {
         if is_selected {
             let right = usize::from(nearest == label);
             self.predicted[nearest][right] += change;
-            tally_rivals(&mut self.taken[right][nearest * self.width..], distances, nearest, change);
+            tally_rivals(self.simd, &mut self.taken[right][nearest * self.width..], distances, nearest, change);
         } else {
             self.strays[label * self.width + nearest] += i32::from(prefers(distances, nearest, label)) * change;
         }
