@@ -1,4 +1,6 @@
-"""How well each estimator recovers known trees of 12 languages and 1,500 roots, beside independently computed values.
+"""How well each estimator recovers known trees.
+
+The trees have 12 languages and 1,500 roots, and the expected values were computed independently.
 
 A cell gives equal loss rates / gamma rates of shape 2 / of shape 0.7. The estimators see the same trees, so their
 errors go together and each measure is judged as a whole: how often do as few of our runs lie as far from our mean?
