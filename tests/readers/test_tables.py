@@ -383,3 +383,13 @@ def test_polars_reads_uniform_lines_as_the_json_module_does(lists, name, escaped
     lines = "\n".join(json.dumps({"id": name, "at": 1.5, "s": signs}, ensure_ascii=escaped) for signs in lists)
     frame = uniform_lines(lines, Options(column="s", text_column="id"))
     assert frame.rows() == [(str(name), signs) for signs in expected]
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t", "|", "^", "]", "-", "&"])
+@pytest.mark.parametrize("width", [2, 100])
+def test_one_untidy_cell_among_tidy_ones_is_tidied(delimiter, width):
+    cells = {"a b": "a b", " a": "a", "a ": "a", " ": None, "": None, '""': None, '" a"': "a", "e\u0301": "é"}
+    for written, tidy in cells.items():
+        rows = [["x"] * width, ["x"] * (width - 1) + [written], ["x"] * width]
+        grid = _rectangle("\n".join(map(delimiter.join, rows)), delimiter, quotes='"' in written)
+        assert grid.columns[-1].to_list() == ["x", tidy, "x"]

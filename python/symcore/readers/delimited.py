@@ -58,16 +58,24 @@ def _rectangle(text: str, delimiter: str, *, quotes: bool) -> Grid | None:
     if not (1 < width <= _WIDEST_RECTANGLE and delimiter.isascii() and delimiter != " "):
         return None
     mark = rf"\x{ord(delimiter):02x}"
-    cell = rf'(?:"(?:[^"]|"")*"|[^"{mark}\n]*)' if quotes else rf"[^{mark}\n]*"
-    row = f"{cell}(?:{mark}{cell}){{{width - 1}}}"
-    if not pl.Series([text]).str.contains(rf"\A(?:{row}\n)*(?:{row})?\z").item():
+
+    def every_cell_is(cell: str) -> bool:
+        row = f"{cell}(?:{mark}{cell}){{{width - 1}}}"
+        return bool(whole.str.contains(rf"\A(?:{row}\n)*(?:{row})?\z").item())
+
+    whole = pl.Series([text])
+    # Cells of ASCII without outer spaces need no tidying.
+    plain = rf'[!-~&&[^"{mark}]](?: *[!-~&&[^"{mark}]])*'
+    is_tidy = every_cell_is(f'(?:{plain}|"{plain}")?' if quotes else f"(?:{plain})?")
+    if not (is_tidy or every_cell_is(rf'(?:"(?:[^"]|"")*"|[^"{mark}\n]*)' if quotes else rf"[^{mark}\n]*")):
         return None
-    check_cells(width * text.count("\n"))
+    check_cells(width * whole.str.count_matches("\n", literal=True).item())
     # A row goes in front as the header, so that Polars takes no opening such as x^ for a mark of compression.
     names = delimiter.join(chr(ord("α") + index) for index in range(width))
     data = f"{names}\n".encode() + text.encode()
     quote = '"' if quotes else None
-    return Grid.of_frame(pl.read_csv(data, separator=delimiter, quote_char=quote, infer_schema=False))
+    cells = pl.read_csv(data, separator=delimiter, quote_char=quote, infer_schema=False)
+    return Grid.of_frame(cells, is_tidy=is_tidy)
 
 
 def _delimiter_of(sample: str, options: Options) -> str:

@@ -31,8 +31,9 @@ class Grid:
     widths: NDArray[np.int64]
 
     @classmethod
-    def of_frame(cls, cells: pl.DataFrame) -> Self:
-        return cls([as_text(column) for column in cells], np.broadcast_to(np.int64(cells.width), cells.height))
+    def of_frame(cls, cells: pl.DataFrame, *, is_tidy: bool = False) -> Self:
+        columns = [column if is_tidy else as_text(column) for column in cells]
+        return cls(columns, np.broadcast_to(np.int64(cells.width), cells.height))
 
     @classmethod
     def of_rows(cls, cells: pl.Series, widths: NDArray[np.int64]) -> Self:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
+from symcore import _core
 from symcore.columns import as_text, find_column, listed, series_of
 from symcore.corpus import Corpus
 from symcore.errors import InputError
@@ -213,10 +214,9 @@ def _as_strings(column: pl.Series) -> pl.Series:
 
 
 def _by_first_appearance(text: pl.Series) -> tuple[NDArray[np.uint32], pl.Series]:
-    distinct = text.unique(maintain_order=True)
-    if len(distinct) == len(text):
-        return np.arange(len(text), dtype=np.uint32), distinct
-    return text.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32).to_numpy(), distinct
+    joined = text.str.join("").cast(pl.Binary).item()
+    codes, firsts = _core.text.number_strings(joined, text.str.len_bytes().to_numpy())
+    return codes, text.gather(firsts)
 
 
 def _text_with_blank(corpus: Corpus) -> int:

@@ -2,14 +2,17 @@ use pyo3::prelude::*;
 
 #[pymodule(submodule)]
 pub mod text {
-    use numpy::PyArray1;
+    use numpy::{PyArray1, PyReadonlyArray1};
     use pyo3::prelude::*;
     use pyo3::pybacked::PyBackedStr;
     use pyo3::types::PyTuple;
 
+    use crate::bindings::arrays::Copied;
     use crate::bindings::corpus::PyCorpus;
     use crate::error::{Error, Result};
     use crate::text::{Signs, Texts, Tokenised, Tokeniser};
+
+    type Numbers<'py> = Bound<'py, PyArray1<u32>>;
 
     /// Below this many bytes, letting other threads run costs more than the work.
     const BRIEF: usize = 1 << 12;
@@ -38,7 +41,7 @@ pub mod text {
         signs: &str,
         texts: &str,
         separator: Option<String>,
-    ) -> PyResult<(PyCorpus, Bound<'py, PyTuple>, Bound<'py, PyArray1<u32>>)> {
+    ) -> PyResult<(PyCorpus, Bound<'py, PyTuple>, Numbers<'py>)> {
         let py = parts.py();
         let mut tokeniser = tokeniser(signs, texts, separator)?;
         for part in parts.try_iter()? {
@@ -51,6 +54,16 @@ pub mod text {
         }
         let Tokenised { corpus, lengths, labels } = py.detach(|| tokeniser.finish())?;
         Ok((corpus.into(), PyTuple::new(py, labels.iter())?, PyArray1::from_vec(py, lengths)))
+    }
+
+    #[pyfunction]
+    fn number_strings<'py>(
+        joined: &[u8],
+        lengths: PyReadonlyArray1<'py, u32>,
+    ) -> PyResult<(Numbers<'py>, Numbers<'py>)> {
+        let (py, lengths) = (lengths.py(), lengths.copied()?);
+        let (numbers, firsts) = py.detach(|| crate::text::number_strings(joined, &lengths))?;
+        Ok((PyArray1::from_vec(py, numbers), PyArray1::from_vec(py, firsts)))
     }
 
     #[pyfunction]

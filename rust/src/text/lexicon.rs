@@ -2,12 +2,18 @@
 
 use foldhash::HashMap;
 
-/// The longest string that is its own key. The sixteenth byte holds the length.
+use crate::corpus::MAX_SIGNS;
+use crate::ensure;
+use crate::error::Result;
+
+/// The longest strings that are their own keys, of two words and of four. The last byte holds the length.
 const SHORT: usize = 15;
+const MEDIUM: usize = 31;
 
 #[derive(Default)]
 pub struct Lexicon {
     short: HashMap<(u64, u64), u32>,
+    medium: HashMap<[(u64, u64); 2], u32>,
     long: HashMap<Box<[u8]>, u32>,
     labels: String,
     ends: Vec<usize>,
@@ -17,14 +23,23 @@ impl Lexicon {
     /// The number of the first `length` bytes of `window`. Bytes to spare after them make this faster.
     #[inline(always)]
     pub fn get(&self, window: &[u8], length: usize) -> Option<u32> {
-        if length <= SHORT { self.short.get(&key(window, length)) } else { self.long.get(&window[..length]) }.copied()
+        if length <= SHORT {
+            self.short.get(&key(window, length))
+        } else if length <= MEDIUM {
+            self.medium.get(&medium_key(window, length))
+        } else {
+            self.long.get(&window[..length])
+        }
+        .copied()
     }
 
-    pub fn remember(&mut self, written: &str, number: u32) {
+    pub fn remember(&mut self, written: &[u8], number: u32) {
         if written.len() <= SHORT {
-            self.short.insert(key(written.as_bytes(), written.len()), number);
+            self.short.insert(key(written, written.len()), number);
+        } else if written.len() <= MEDIUM {
+            self.medium.insert(medium_key(written, written.len()), number);
         } else {
-            self.long.insert(written.as_bytes().into(), number);
+            self.long.insert(written.into(), number);
         }
     }
 
@@ -41,7 +56,7 @@ impl Lexicon {
         } else {
             self.number(&label, str::to_owned)
         };
-        self.remember(written, number);
+        self.remember(written.as_bytes(), number);
         number
     }
 
@@ -56,8 +71,32 @@ impl Lexicon {
 
     /// Frees all but the labels.
     pub fn close(&mut self) {
-        (self.short, self.long) = Default::default();
+        (self.short, self.medium, self.long) = Default::default();
     }
+}
+
+/// Numbers the strings that lie end to end in `joined` by first appearance, and tells where each number first appears.
+pub fn number_strings(mut joined: &[u8], lengths: &[u32]) -> Result<(Vec<u32>, Vec<u32>)> {
+    ensure!(lengths.len() <= MAX_SIGNS, "a corpus holds at most {MAX_SIGNS} signs");
+    let (mut lexicon, mut numbers, mut firsts) = (Lexicon::default(), Vec::with_capacity(lengths.len()), Vec::new());
+    for (&length, place) in lengths.iter().zip(0..) {
+        let length = length as usize;
+        ensure!(length <= joined.len(), "the lengths add up to more than the strings");
+        numbers.push(lexicon.get(joined, length).unwrap_or_else(|| {
+            lexicon.remember(&joined[..length], firsts.len() as u32);
+            firsts.push(place);
+            firsts.len() as u32 - 1
+        }));
+        joined = &joined[length..];
+    }
+    Ok((numbers, firsts))
+}
+
+#[inline(always)]
+fn medium_key(window: &[u8], length: usize) -> [(u64, u64); 2] {
+    let (head, rest) = window.split_at(SHORT + 1);
+    let words = head.as_chunks().0;
+    [(u64::from_le_bytes(words[0]), u64::from_le_bytes(words[1])), key(rest, length - head.len())]
 }
 
 #[inline(always)]
@@ -69,4 +108,19 @@ fn key(window: &[u8], length: usize) -> (u64, u64) {
     });
     let kept = u128::from_le_bytes(bytes) & ((1 << (8 * length)) - 1);
     (kept as u64, (kept >> 64) as u64 | (length as u64) << 56)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strings_that_differ_in_any_one_byte_or_in_length_get_different_numbers() {
+        let with_one = |length: usize, at: usize| (0..length).map(|place| u8::from(place == at)).collect::<Vec<_>>();
+        let strings: Vec<_> = (0..40).flat_map(|length| (0..=length).map(move |at| with_one(length, at))).collect();
+        let lengths: Vec<_> = strings.iter().map(|string| string.len() as u32).collect();
+        let (numbers, firsts) = number_strings(&strings.concat().repeat(2), &lengths.repeat(2)).unwrap();
+        assert!(firsts.iter().copied().eq(0..strings.len() as u32));
+        assert_eq!(numbers, firsts.repeat(2));
+    }
 }

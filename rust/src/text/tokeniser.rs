@@ -153,7 +153,7 @@ impl Tokeniser {
         if let [code] = self.codes[before..]
             && self.lexicon.label(code) != piece
         {
-            self.lexicon.remember(piece, code);
+            self.lexicon.remember(piece.as_bytes(), code);
         }
     }
 
