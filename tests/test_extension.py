@@ -97,6 +97,7 @@ FUNCTIONS = {
     segments.shuffled: (SIGNS.astype(np.uint16), 2, 0, 1),
     segments.length_loss: (LAW, [0.5, 0.25]),
     segments.length_log_probabilities: (LAW, 3),
+    semantic.distances_from_products: (POINTS.copy(),),
     semantic.spread: (CORPUS,),
     semantic.shared_neighbours: (POINTS.astype(np.float32), POINTS.astype(np.float32), 2),
     sequence.entropy: (COUNTS, "nsb", 10.0),
@@ -115,6 +116,7 @@ FUNCTIONS = {
     similarity.characters: (["ab a", "b"],),
     subgroup.neighbour_joining: (POINTS,),
     text.tokenise: (["a|b\nc", "d"], "tokens", "line", "|"),
+    text.number_strings: (b"abab", np.array([2, 0, 2], np.uint32)),
     text.fold: ("Straße",),
     text_types.shuffled_matches: (LABELS, LABELS[::-1].copy(), 2, 0, 1),
     walk.fluctuations: (POINTS.ravel(), 1, np.array([4, 8], np.uintp), 1, 1, 2, 0, 1),
@@ -145,6 +147,8 @@ def spoiled(value):
             return REAL_NUMBERS
         case str():
             return ["", "\0", "\ud800"]
+        case bytes():
+            return [b"", value[1:], b"\xff" * 40]
         case _core.Corpus():
             return ODD_CORPORA
         case np.ndarray():

@@ -59,7 +59,8 @@ def test_gum(gum):
 
 
 @pytest.mark.parametrize(
-    ("words", "rates"), [(40, [2] * 9), (30, [2] * 20), (90, [0.03] * 300), (530, [0.02] * 200 + [3] * 5)]
+    ("words", "rates"),
+    [(40, [2] * 9), (30, [2] * 20), (90, [0.03] * 300), (530, [0.02] * 200 + [3] * 5), (530, [2] * 150)],
 )
 def test_long_and_short_texts_agree_with_the_definition(words, rates):
     counts = np.random.default_rng(0).poisson(rates, (words, len(rates)))

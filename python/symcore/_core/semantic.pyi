@@ -1,4 +1,4 @@
-from typing import final
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 from . import Corpus
 
 MAX_WORDS: int
-WORDS_PER_TEXT: int
 
 @final
 class Texts:
@@ -17,4 +16,5 @@ class Texts:
     def residuals(self, threads: int) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]: ...
 
 def spread(corpus: Corpus) -> NDArray[np.uint32]: ...
+def distances_from_products(products: NDArray[np.floating[Any]]) -> None: ...
 def shared_neighbours(first: NDArray[np.float32], second: NDArray[np.float32], count: int) -> int: ...

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 pub mod semantic {
     use std::sync::Arc;
 
-    use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+    use numpy::{PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
     use pyo3::prelude::*;
 
     use crate::bindings::arrays::Copied;
@@ -17,8 +17,6 @@ pub mod semantic {
 
     #[pymodule_export]
     const MAX_WORDS: usize = core::MAX_WORDS;
-    #[pymodule_export]
-    const WORDS_PER_TEXT: usize = core::WORDS_PER_TEXT;
 
     #[pyclass(frozen, module = "symcore._core.semantic")]
     struct Texts(Arc<core::Texts>);
@@ -64,6 +62,18 @@ pub mod semantic {
     #[pyfunction]
     fn spread<'py>(py: Python<'py>, corpus: &PyCorpus) -> Bound<'py, PyArray1<u32>> {
         PyArray1::from_vec(py, py.detach(|| core::spread(&corpus.0)))
+    }
+
+    #[pyfunction]
+    fn distances_from_products(products: &Bound<'_, PyAny>) -> PyResult<()> {
+        if products.is_instance_of::<PyArray2<f32>>() {
+            let mut single: PyReadwriteArray2<'_, f32> = products.extract()?;
+            let words = single.shape()[0];
+            return Ok(core::single_distances(single.as_slice_mut()?, words)?);
+        }
+        let mut double: PyReadwriteArray2<'_, f64> = products.extract()?;
+        let words = double.shape()[0];
+        Ok(core::double_distances(double.as_slice_mut()?, words)?)
     }
 
     #[pyfunction]

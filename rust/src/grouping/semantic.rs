@@ -7,6 +7,7 @@ use crate::ensure;
 use crate::error::Result;
 use crate::grouping::similarity::nearest::highest;
 use crate::random::Stream;
+use crate::simd::vectorised;
 use crate::work::Work;
 
 /// A space takes several matrices of this many rows and columns.
@@ -14,7 +15,9 @@ pub const MAX_WORDS: usize = 10_000;
 /// A text is dense if it holds one word in this many. A matrix product is then cheaper than listing its pairs.
 const DENSE: usize = 10;
 /// With this many words for each text, all texts count as dense: the space is then cheaper to find from the texts.
-pub const WORDS_PER_TEXT: usize = 4;
+const WORDS_PER_TEXT: usize = 4;
+/// A squared distance within this many units of rounding of its terms is zero.
+const ROUNDING: u8 = 32;
 
 /// Texts of word numbers, none of them empty. The number `words` stands for any sign that only adds to a length.
 pub struct Texts {
@@ -100,31 +103,31 @@ impl Texts {
 
         let (mut dense, mut varies) = (Vec::new(), vec![false; words]);
         let mut sparse = SparseTexts::new(words);
-        let (mut counts, mut cells) = (vec![0u32; words], Vec::new());
+        let (mut counts, mut room) = (vec![0u32; words + 1], vec![(0, 0); words + 1]);
         for span in &self.spans {
             work.check()?;
-            for &word in self.tokens[span.clone()].iter().filter(|&&word| (word as usize) < words) {
-                if counts[word as usize] == 0 {
-                    cells.push((word, 0));
-                }
+            let mut found = 0;
+            for &word in &self.tokens[span.clone()] {
+                room[found].0 = word;
+                found += usize::from((counts[word as usize] == 0) & ((word as usize) < words));
                 counts[word as usize] += 1;
             }
+            let cells = &mut room[..found];
             let length = span.len() as u64;
             let share = length as f64 / size as f64;
             let is_dense = cells.len() * DENSE >= words || self.spans.len() * WORDS_PER_TEXT <= words;
             if is_dense {
                 dense.extend(counts.iter().zip(&totals).map(|(&n, &total)| f64::from(n) - f64::from(total) * share));
             }
-            for (word, count) in &mut cells {
+            for (word, count) in &mut *cells {
                 let word = *word as usize;
                 *count = std::mem::take(&mut counts[word]);
                 // Exact, and enough: a word that has just its share wherever it occurs must occur everywhere.
                 varies[word] |= u64::from(*count) * size != u64::from(totals[word]) * length;
             }
             if !is_dense {
-                sparse.push(&cells, share);
+                sparse.push(cells, share);
             }
-            cells.clear();
         }
         Ok(Residuals { dense, sparse: sparse.products(&totals, work)?, varies })
     }
@@ -179,6 +182,31 @@ impl SparseTexts {
         Ok(products)
     }
 }
+
+macro_rules! distances_from_products {
+    ($name:ident, $float:ty) => {
+        /// Turns the inner products of `words` points into the Euclidean distances between them.
+        pub fn $name(products: &mut [$float], words: usize) -> Result<()> {
+            ensure!((1..=MAX_WORDS).contains(&words) && products.len() == words * words, "the products must be square");
+            let squares: Vec<_> = products.iter().step_by(words + 1).copied().collect();
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (row, own) in products.chunks_exact_mut(words).zip(&squares) {
+                        for (cell, other) in row.iter_mut().zip(&squares) {
+                            let square = (own + other) - 2.0 * *cell;
+                            let rounding = (own + other) * (<$float>::from(ROUNDING) * <$float>::EPSILON);
+                            *cell = if square < rounding { 0.0 } else { square }.sqrt();
+                        }
+                    }
+                },
+            );
+            Ok(())
+        }
+    };
+}
+distances_from_products!(double_distances, f64);
+distances_from_products!(single_distances, f32);
 
 /// How many of a word's `count` nearest are the same in two square distance matrices, summed over the words.
 pub fn shared_neighbours(first: &[f32], second: &[f32], words: usize, count: usize) -> Result<usize> {

@@ -17,8 +17,8 @@ Matrix: TypeAlias = NDArray[np.floating[Any]]
 
 # Tiles of a fixed size give the same last bits on any number of threads, which a threaded BLAS does not.
 _TILE = 512
-# A squared distance within this many units of rounding of its terms is zero.
-_ROUNDING = 32
+# From this many words for each text, δ1 is cheaper to find from the texts than from α.
+_WORDS_PER_TEXT = 2.5
 
 
 @dataclass(frozen=True)
@@ -63,20 +63,22 @@ class Spaces:
                 tile += sparse[rows, columns] * np.multiply.outer(scales[rows], scales[columns])
             tile.clip(-1, 1, out=tile)
 
-        return self._pairwise(dense.astype(dtype, copy=False), finish, diagonal=1)
+        alpha = self._products(dense.astype(dtype, copy=False), finish=finish)
+        np.fill_diagonal(alpha, 1)
+        return alpha
 
     def first_distances(
         self, residuals: Residuals, kept: NDArray[np.bool_], dtype: type[np.floating[Any]], alpha: Matrix | None = None
     ) -> Matrix:
         """δ1, from the correlations `alpha` if they are at hand and of use."""
         words, texts = residuals.dense.shape
-        if residuals.sparse is not None or texts * _core.semantic.WORDS_PER_TEXT > words:
+        if residuals.sparse is not None or texts * _WORDS_PER_TEXT > words:
             return self._distances(self.correlations(residuals, kept, dtype) if alpha is None else alpha)
-        # With unit residuals Z, α = ZZᵀ. Its rows lie as far apart as the much shorter rows of Z(ZᵀZ)^½.
+        # With unit residuals Z, α = ZZᵀ. The products of its rows are Z(ZᵀZ)Zᵀ, in which ZᵀZ is small.
         units = residuals.dense[kept]
-        units /= np.linalg.norm(units, axis=1, keepdims=True)
-        values, vectors = np.linalg.eigh(units.T @ units)
-        return self._distances((units @ (vectors * np.sqrt(values.clip(0)))).astype(dtype, copy=False))
+        units *= np.einsum("ij,ij->i", units, units)[:, None] ** -0.5
+        points = units.astype(dtype, copy=False)
+        return self._distances(points, metric=self._products(points.T))
 
     def second_distances(self, first: Matrix) -> Matrix:
         """δ2 from δ1."""
@@ -87,32 +89,34 @@ class Spaces:
         """δ2 in single precision, which halves the cost of the baselines and is far finer than their noise."""
         return np.asarray(self.second_distances(self.first_distances(residuals, kept, np.float32)), np.float32)
 
-    def _distances(self, points: Matrix) -> Matrix:
-        """The Euclidean distances between rows."""
-        squares = np.einsum("ij,ij->i", points, points)
+    def _distances(self, points: Matrix, metric: Matrix | None = None) -> Matrix:
+        """The distances between rows, Euclidean unless there is a `metric`."""
+        matrix = self._products(points, metric)
+        _core.semantic.distances_from_products(matrix)
+        return matrix
 
-        def finish(tile: Matrix, rows: slice, columns: slice) -> None:
-            sums = np.add.outer(squares[rows], squares[columns])
-            tile *= -2
-            tile += sums
-            sums *= _ROUNDING * np.finfo(tile.dtype).eps
-            np.copyto(tile, 0, where=tile < sums)
-            np.sqrt(tile, out=tile)
-
-        return self._pairwise(points, finish, diagonal=0)
-
-    def _pairwise(self, points: Matrix, finish: Callable[[Matrix, slice, slice], None], diagonal: int) -> Matrix:
+    def _products(
+        self, points: Matrix, metric: Matrix | None = None, finish: Callable[[Matrix, slice, slice], None] | None = None
+    ) -> Matrix:
+        """The inner products of the rows, symmetric to the last bit."""
         out = np.empty((len(points), len(points)), points.dtype)
+        bands = [slice(start, start + _TILE) for start in range(0, len(points), _TILE)]
+        left = points
+        if metric is not None:
+            left = np.empty_like(points)
+            list(self._pool.map(lambda rows: np.matmul(points[rows], metric, out=left[rows]), bands))
 
-        def fill(starts: tuple[int, ...]) -> None:
-            rows, columns = (slice(start, start + _TILE) for start in starts)
-            tile = np.matmul(points[rows], points[columns].T, out=out[rows, columns])
-            finish(tile, rows, columns)
+        def fill(place: tuple[slice, ...]) -> None:
+            rows, columns = place
+            tile = np.matmul(left[rows], points[columns].T, out=out[rows, columns])
+            if finish:
+                finish(tile, rows, columns)
             if rows != columns:
                 out[columns, rows] = tile.T
+            elif metric is not None:
+                np.copyto(tile, tile.T, where=np.tri(len(tile), dtype=bool))
 
-        list(self._pool.map(fill, combinations_with_replacement(range(0, len(points), _TILE), 2)))
-        np.fill_diagonal(out, diagonal)
+        list(self._pool.map(fill, combinations_with_replacement(bands, 2)))
         return out
 
 
