@@ -49,10 +49,13 @@ def test_a_seed_gives_pinned_values_on_any_threads_and_instructions(threads):
         assert result.null_distribution[[0, 99]].tolist() == expected, (name, null)
 
 
-def test_ctrl_c_raises_and_leaves_the_engine_usable():
+def test_ctrl_c_raises_and_leaves_the_engine_usable(request):
+    # A process that was started in the background ignores SIGINT.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     # The first report of progress comes from inside the Rust call.
     with pytest.raises(KeyboardInterrupt), progress.listening(lambda _share: _thread.interrupt_main()):
-        symcore.order(CORPORA["words"], permutations=100_000_000)
+        symcore.order(CORPORA["words"], permutations=5_000_000)
     assert symcore.order(CORPORA["words"], permutations=10).p_value == 1 / 11
 
 
