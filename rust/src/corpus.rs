@@ -116,6 +116,19 @@ impl Corpus {
         self.spans().map(move |span| span.start + held..span.end - held)
     }
 
+    /// The places, in rising order, that have no sign of their text `lag` further on.
+    pub fn pair_ends(&self, lag: usize) -> impl Iterator<Item = u32> + '_ {
+        self.spans().flat_map(move |span| span.end - span.len().min(lag)..span.end).map(|place| place as u32)
+    }
+
+    /// A bit for each place, 64 to a word, that is set unless the place is one of [`Self::pair_ends`].
+    pub fn pair_starts(&self, lag: usize) -> Vec<u64> {
+        let words = (0..self.len()).step_by(64).map(|first| u64::MAX >> 64usize.saturating_sub(self.len() - first));
+        let mut starts: Vec<u64> = words.collect();
+        self.pair_ends(lag).for_each(|end| starts[end as usize / 64] &= !(1 << (end % 64)));
+        starts
+    }
+
     pub fn texts(&self) -> impl ExactSizeIterator<Item = &[u32]> + Clone {
         self.spans().map(|span| &self.signs[span])
     }

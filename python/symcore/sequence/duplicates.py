@@ -18,9 +18,8 @@ def duplicate_share(corpus: Corpus) -> float:
     return float(_core.engine.repeats_earlier_text(corpus.core).mean())
 
 
-def duplicates_note(corpus: Corpus, null: Null, seed: int, *, unique: bool) -> str | None:
-    """A sentence if repeated texts add order, or if dropping them has."""
-    share = duplicate_share(corpus)
+def duplicates_note(corpus: Corpus, share: float, null: Null, seed: int, *, unique: bool) -> str | None:
+    """A sentence if the `share` of repeated texts adds order, or if dropping them has."""
     if corpus.texts == 1 or (share < _MANY and not unique):
         return None
     twins = shuffles(corpus, permutations=min(_MOST_TWINS, 1 + _ENOUGH_TEXTS // corpus.texts), null=null, rng=seed)

@@ -6,9 +6,8 @@ import polars as pl
 
 from symcore.sequence.dice import DiceResult
 from symcore.sequence.order import OrderResult
+from symcore.sequence.pairs import LEVEL
 from symcore.sequence.scoring import Regression
-
-SIGNIFICANT = 0.05
 
 
 def about_run(own: OrderResult, panel_null: str) -> str:
@@ -31,7 +30,7 @@ def about_own(own: OrderResult, systems: pl.DataFrame, neighbours: pl.DataFrame)
         f" That is more than {_below(known, 'writing', own.order_bits)} writing systems and "
         f"{_below(known, 'not-writing', own.order_bits)} systems that are not writing."
     )
-    yield f"At the panel's size, {_order_in(own)}{ranking if own.p_value <= SIGNIFICANT else ''}"
+    yield f"At the panel's size, {_order_in(own)}{ranking if own.p_value <= LEVEL else ''}"
     nearest = neighbours.filter(name=own.name).head(3)
     if len(nearest):
         listed = ", ".join(f"{name} ({group})" for name, group in nearest.select("neighbour", "group").rows())
@@ -49,10 +48,10 @@ def about_panel(
     writing, controls = (systems.filter(pl.col("class") == known) for known in ("writing", "not-writing"))
     if writing.is_empty() or controls.is_empty():
         return
-    ordered = pl.col("p_value") <= SIGNIFICANT
+    ordered = pl.col("p_value") <= LEVEL
     if _can_detect(twins):
         yield (
-            f"Order is detectable (p ≤ {SIGNIFICANT}) in {_share(writing, ordered)} writing systems, and in "
+            f"Order is detectable (p ≤ {LEVEL}) in {_share(writing, ordered)} writing systems, and in "
             f"{_share(controls, ordered)} systems that are not writing."
         )
     if regression.r2_with_class is not None:
@@ -81,12 +80,12 @@ def about_panel(
 
 
 def _can_detect(twins: int) -> bool:
-    return 1 / (1 + twins) <= SIGNIFICANT
+    return 1 / (1 + twins) <= LEVEL
 
 
 def _order_in(own: OrderResult) -> str:
     signs = f"{own.tokens:,} signs of {own.name}"
-    if own.p_value <= SIGNIFICANT:
+    if own.p_value <= LEVEL:
         return f"{signs} show {own.order_bits:.3g} bits of order (p = {own.p_value:.2g})."
     if _can_detect(len(own.null_distribution)):
         return f"{signs} show no more order than shuffling gives by chance (p = {own.p_value:.2g})."

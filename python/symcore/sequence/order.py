@@ -183,12 +183,12 @@ def _blocks(job: Measurement, threads: int) -> "pl.DataFrame":
 
     core, draws = bounded(job.corpus, job.boundaries), (job.seed, 0, min(job.permutations, FEW_TWINS))
     observed = _core.sequence.block_entropies(core, job.estimator)
-    means = _core.sequence.block_null(core, job.null, job.estimator, draws, threads).mean(axis=0).tolist()
+    twins = _core.sequence.block_null(core, job.null, job.estimator, draws, threads)
+    found = {size: contrast(bits, twins[:, size - 1]) for size, bits in enumerate(observed, 1) if bits is not None}
     most = math.log2(len(core.counts))
     rows = [
-        (size, entropy, entropy / most if most else None, mean, round(mean - entropy, 11) + 0.0)
-        for size, (entropy, mean) in enumerate(zip(observed, means, strict=True), 1)
-        if entropy is not None
+        (size, block.entropy, block.entropy / most if most else None, block.null_mean, block.order_bits)
+        for size, block in found.items()
     ]
     schema = {"size": int, "entropy": float, "relative_entropy": float, "null_mean": float, "order_bits": float}
     return pl.DataFrame(rows, schema, orient="row")
@@ -207,7 +207,7 @@ def _notes(job: Measurement, found: Figures, budget: int | None, unique: bool) -
         yield "U_r is undefined, because there are no more pair types than sign types."
     if found.repetition_rate is None:
         yield "No text repeats a sign, so there is no repetition rate."
-    if repeats := duplicates_note(job.corpus, job.null, job.seed, unique=unique):
+    if repeats := duplicates_note(job.corpus, found.duplicate_share, job.null, job.seed, unique=unique):
         yield repeats
     if flipped := marker_note(job, found.verdict):
         yield flipped

@@ -16,7 +16,7 @@ from symcore.errors import InputError
 from symcore.result import PYTHON_ONLY, Result
 from symcore.sequence.choices import Boundaries, Null
 from symcore.sequence.conventions import Budget, bounded, budget_size, sample
-from symcore.sequence.duplicates import duplicates_note
+from symcore.sequence.duplicates import duplicate_share, duplicates_note
 
 LEVEL = 0.05
 _FEWEST_TWINS = 19
@@ -154,7 +154,13 @@ def pairs(
         },
     )
     return replace(
-        result, notes=((*_notes(result), *filter(None, [duplicates_note(corpus, null, seed, unique=unique)])))
+        result,
+        notes=(
+            (
+                *_notes(result),
+                *filter(None, [duplicates_note(corpus, duplicate_share(corpus), null, seed, unique=unique)]),
+            )
+        ),
     )
 
 

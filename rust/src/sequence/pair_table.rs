@@ -90,17 +90,13 @@ impl PairTable {
     /// Tells apart the `kept` commonest signs, at least one.
     pub fn new(corpus: &Corpus, lag: usize, kept: usize, rarer: Rarer) -> Self {
         let (places, rows) = (corpus.len() - lag, corpus.types().min(kept + 1));
-        let ends = corpus.spans().flat_map(|span| span.end - span.len().min(lag)..span.end.min(places));
-        let ends: Vec<u32> = ends.map(|place| place as u32).collect();
-        let mut starts: Vec<u64> =
-            (0..places).step_by(64).map(|at| u64::MAX >> 64usize.saturating_sub(places - at)).collect();
-        ends.iter().for_each(|&end| starts[end as usize / 64] &= !(1 << (end % 64)));
+        let ends: Vec<u32> = corpus.pair_ends(lag).filter(|&end| (end as usize) < places).collect();
         let (pairs, row_bits) = (places - ends.len(), rows.next_power_of_two().ilog2());
         let fits = rows << row_bits <= (CELLS_PER_KEY * pairs).min(u32::MAX as usize);
         Self {
             lag,
             ends,
-            starts,
+            starts: corpus.pair_starts(lag),
             last: rows as u32 - 1,
             drops_last: rarer == Rarer::Dropped && kept < rows,
             dense: vec![0; if fits { rows << row_bits } else { 0 }],

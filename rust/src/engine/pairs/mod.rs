@@ -29,11 +29,10 @@ impl<'a, S: Sign> PairCounter<'a, S> {
     pub fn new(ranked: &'a Ranked<'a, S>, lag: usize) -> Self {
         assert!(lag > 0);
         let (corpus, counts) = (ranked.corpus(), ranked.counts());
-        let ends: Vec<u32> =
-            corpus.spans().flat_map(|span| span.end - span.len().min(lag)..span.end).map(|end| end as u32).collect();
+        let ends: Vec<u32> = corpus.pair_ends(lag).collect();
         let kernel = match size_of::<S>() {
             1 => Kernel::Dense(Box::new(Dense::new(counts, &ends, lag))),
-            _ => Kernel::Rows(Box::new(Rows::new(counts, &ends, lag))),
+            _ => Kernel::Rows(Box::new(Rows::new(counts, corpus.pair_starts(lag), lag))),
         };
         Self { counts, pairs: corpus.len() - ends.len(), ends, at_ends: vec![0; counts.len()], kernel }
     }

@@ -47,7 +47,7 @@ fn vacant<S: Sign>(level: usize) -> [S; LANES] {
 }
 
 impl<S: Sign> Rows<S> {
-    pub fn new(counts: &[u32], ends: &[u32], lag: usize) -> Self {
+    pub fn new(counts: &[u32], starts_pair: Vec<u64>, lag: usize) -> Self {
         let len: usize = counts.iter().map(|&count| count as usize).sum();
         assert!(
             2 * counts.len() + TALLEST_COMPARED <= S::LARGEST as usize
@@ -56,13 +56,6 @@ impl<S: Sign> Rows<S> {
         let repeated = counts.partition_point(|&count| count > 1);
         // Not a power of two, or the commonest cells of all rows would compete for a few cache sets.
         let common = (2 * len).isqrt().min(if size_of::<S>() == 2 { 251 } else { 499 }).min(repeated);
-
-        let mut starts_pair = vec![0u64; len.div_ceil(LANES)];
-        starts_pair
-            .iter_mut()
-            .enumerate()
-            .for_each(|(word, bits)| *bits = u64::MAX >> (LANES - LANES.min(len - LANES * word)));
-        ends.iter().for_each(|&end| starts_pair[end as usize / LANES] &= !(1 << (end as usize % LANES)));
 
         let heights: Vec<u32> = counts[common..repeated].iter().step_by(LANES / 2).copied().collect();
         let (mut first_slots, mut levels) = (Vec::new(), 0);
