@@ -42,6 +42,7 @@ def table(result: Catalogue) -> pl.DataFrame:
 
 def draw(result: Catalogue, figure: "Figure") -> None:
     from symcore.report.figures import label
+    from symcore.report.log_axes import label_plainly
 
     systems = result.systems.sort("types", "name").with_row_index("row")
     figure.set_size_inches(7, 1.2 + 0.15 * len(systems))
@@ -52,5 +53,6 @@ def draw(result: Catalogue, figure: "Figure") -> None:
             axes.scatter(members[column], members["row"], s=16, color=colour, marker=marker, label=class_, zorder=2)
         axes.set(xscale="log", xlabel=title, ylim=(-1, len(systems)))
         axes.grid(axis="y", color="0.92")
+        label_plainly(axes)
     left.set_yticks(systems["row"], [label(name, 28) for name in systems["name"]], fontsize=8)
     figure.legend(*left.get_legend_handles_labels(), loc="outside upper center", ncols=3)
