@@ -9,9 +9,9 @@ import re
 import sys
 from pathlib import Path
 
-from symcore.laws.syllables import english_by_spelling
+from symcore.text.syllables import english_by_spelling
 
-TARGET = Path(__file__).parents[1] / "python/symcore/laws/data"
+TARGET = Path(__file__).parents[1] / "python/symcore/text/data"
 
 
 def main(dictionary: Path, licence: Path) -> None:

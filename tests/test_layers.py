@@ -8,15 +8,16 @@ import symcore
 # A module may import from its own layer and from those above it in this list.
 LAYERS = [
     {"_core", "errors", "progress"},
-    {"checks", "files", "spacing"},
+    {"checks", "files", "columns", "provenance"},
     {"corpus", "result"},
-    {"tokenise"},
-    {"columns"},
+    {"text"},
     {"cognates"},
-    {"laws", "grouping"},
-    {"readers", "examples"},
+    {"readers"},
     {"corpora"},
-    {"sequence"},
+    {"resampling"},
+    {"statistics"},
+    {"sequence", "laws", "grouping"},
+    {"panels", "examples"},
     {"report"},
     {"cli", "__main__"},
 ]

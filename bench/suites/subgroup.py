@@ -9,7 +9,7 @@ from bench.reference import subgroup as reference
 from bench.suites.subgroup_simulation import evolve
 from symcore import _core
 from symcore.cognates import Cognates
-from symcore.grouping.subgroup import subgroup
+from symcore.grouping.subgroup.method import subgroup
 from symcore.readers.cognates import read_cognates
 
 

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from symcore import tokenise
 from symcore.corpus import Corpus
+from symcore.text import tokenise
 from upstream import bibles, games, music, prose, records, sayings
 
 MAX_SIGNS = 60_000

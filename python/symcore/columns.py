@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from symcore.errors import InputError
-from symcore.tokenise import refusing_surrogates
+from symcore.errors import InputError, refusing_surrogates
 
 _MOST_LISTED = 30
 _DEEPEST = 8
@@ -115,6 +116,14 @@ def find_name(names: Sequence[str], name: str, kind: str) -> str:
 def find_column(frame: pl.DataFrame, name: str) -> str:
     """The frame's own spelling of a column's name."""
     return find_name(frame.columns, name, "column")
+
+
+def group_numbers(frame: pl.DataFrame, names: Sequence[str]) -> tuple[NDArray[np.uint32], pl.DataFrame]:
+    """A number for each row's values in the named columns, by first appearance, and the values of each number."""
+    keys = frame[list(dict.fromkeys(find_column(frame, name) for name in names))]
+    rows = keys.to_struct("row").to_frame()
+    numbers = rows.select(pl.int_range(pl.len()).first().over("row").rank("dense") - 1).to_series()
+    return numbers.to_numpy().astype(np.uint32), keys.unique(maintain_order=True)
 
 
 def as_text(column: pl.Series) -> pl.Series:

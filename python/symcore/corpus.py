@@ -1,19 +1,21 @@
-"""The corpus: texts of numbered signs, with a label for each number."""
+"""The corpus: texts of numbered signs, with a label for each number and what is known about each text."""
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, count, pairwise
-from typing import TYPE_CHECKING, Any, Self
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from symcore import _core, checks
 from symcore.errors import InputError
+from symcore.provenance import Provenance
 
 if TYPE_CHECKING:
     import polars as pl
@@ -23,19 +25,25 @@ if TYPE_CHECKING:
 class Corpus:
     """An immutable list of texts. Make one with `symcore.read`, `symcore.parse` or a `from_` method.
 
-    Signs are numbered by first appearance, and empty texts are left out.
+    A text is one sequence: an inscription, a bout of song, a sentence. Signs are numbered by first appearance, and
+    empty texts are left out. As with a list, `len(corpus)` counts the texts, `corpus[0]` is the first one's signs, and
+    a slice or `+` gives another corpus. So does a list of positions, or a boolean mask.
 
     Attributes:
         core: The sign numbers, in memory that the Rust core owns.
         labels: The sign that each number stands for.
         name: What results and errors call this corpus.
         origin: How it was read, such as "plain text, UTF-8, tokens, a text per line".
+        durations: How long each sign lasts, in the order of `signs`, if the input says.
+        provenance: What `metadata`, `wholes`, `gap_before` and `gap_after` are made from; `None` if nothing is known.
     """
 
     core: _core.Corpus
     labels: Sequence[Hashable] = ()
     name: str = "corpus"
     origin: str = ""
+    durations: NDArray[np.float64] | None = None
+    provenance: Provenance | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.core, _core.Corpus) or len(self.labels) != len(self.core.counts):
@@ -119,6 +127,42 @@ class Corpus:
     def types(self) -> int:
         return len(self.labels)
 
+    @cached_property
+    def metadata(self) -> "pl.DataFrame":
+        """A row for each text: its `id`, and whatever else the input says of it."""
+        return self._known.frame()
+
+    @property
+    def wholes(self) -> NDArray[np.intp]:
+        """A number for each text, which the pieces of a text that gaps have broken share, as they share its `id`."""
+        return self._known.wholes
+
+    @property
+    def gap_before(self) -> NDArray[np.bool_]:
+        """Whether each text starts after a gap, so that its first sign need not be the true first."""
+        return self._known.gap_before
+
+    @property
+    def gap_after(self) -> NDArray[np.bool_]:
+        """Whether each text ends at a gap."""
+        return self._known.gap_after
+
+    @property
+    def _known(self) -> Provenance:
+        return self.provenance or Provenance.of({}, self.texts)
+
+    def group_numbers(self, columns: str | Iterable[str]) -> tuple[NDArray[np.uint32], "pl.DataFrame"]:
+        """The group of each text by its values in these columns of `metadata`, and a row of values for each group.
+
+        Groups are numbered by first appearance. Texts that lack a value form a group too.
+        """
+        from symcore.columns import group_numbers
+
+        try:
+            return group_numbers(self.metadata, [columns] if isinstance(columns, str) else list(columns))
+        except InputError as error:
+            raise InputError(f"{self.name}: in what is known of its texts, {error}") from error
+
     def commonest(self, limit: int) -> list[tuple[Hashable, int]]:
         """The commonest signs with their counts; ties go by first appearance."""
         counts = self.counts
@@ -130,11 +174,70 @@ class Corpus:
         stop = min(start + checks.whole("size", size), self.tokens)
         if stop - start == self.tokens:
             return self
-        return self.rearranged(self.signs[start:stop], np.diff(self.offsets.clip(start, stop)))
+        starts, stops = self.offsets[:-1].clip(start, stop), self.offsets[1:].clip(start, stop)
+        return self.pieces(np.arange(self.texts), starts, stops)
+
+    def pieces(self, texts: NDArray[np.integer], starts: NDArray[np.integer], stops: NDArray[np.integer]) -> Self:
+        """A corpus of parts of these `texts`, each from a start to a stop in `signs`, with what is known of them."""
+        kept = stops > starts
+        texts, starts, stops = texts[kept], starts[kept].astype(np.int64), stops[kept].astype(np.int64)
+        lengths = stops - starts
+        places: slice | NDArray[np.int64]
+        if len(texts) and np.array_equal(starts[1:], stops[:-1]):
+            places = slice(starts[0], stops[-1])
+        else:
+            places = np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+        known = self._known.take(texts)
+        return replace(
+            self.rearranged(self.signs[places], lengths),
+            durations=None if self.durations is None else self.durations[places],
+            provenance=replace(
+                known,
+                gap_before=known.gap_before & (starts == self.offsets[texts]),
+                gap_after=known.gap_after & (stops == self.offsets[texts + 1]),
+            ),
+        )
 
     def rearranged(self, numbers: ArrayLike, lengths: ArrayLike) -> Self:
-        """Other texts made of this corpus's sign numbers, under the same labels and name."""
+        """Other texts made of this corpus's sign numbers, under the same labels and name, and without metadata."""
         return replace(self.from_numbers(numbers, lengths, self.labels, name=self.name), origin=self.origin)
+
+    @classmethod
+    def joined(cls, corpora: Sequence[Self]) -> Self:
+        """The texts of all the corpora in turn, under the first one's name. Equal labels are one sign."""
+        if len(corpora) == 1:
+            return corpora[0]
+        numbers: dict[Hashable, int] = defaultdict(count().__next__)
+        renumberings = [np.array([numbers[label] for label in corpus.labels], np.uint32) for corpus in corpora]
+        signs = np.concatenate([new[corpus.signs] for new, corpus in zip(renumberings, corpora, strict=True)])
+        lengths = np.concatenate([corpus.lengths for corpus in corpora])
+        durations = [corpus.durations for corpus in corpora if corpus.durations is not None]
+        return replace(
+            cls.from_numbers(signs, lengths, list(numbers), name=corpora[0].name),
+            origin="; ".join(filter(None, dict.fromkeys(corpus.origin for corpus in corpora))),
+            durations=np.concatenate(durations) if sum(map(len, durations)) == len(signs) > 0 else None,
+            provenance=Provenance.joined([corpus._known for corpus in corpora]),
+        )
+
+    def __add__(self, other: Self) -> Self:
+        if not isinstance(other, Corpus):
+            return NotImplemented
+        name = self.name if self.name == other.name else f"{self.name} + {other.name}"
+        return replace(self.joined([self, other]), name=name)
+
+    def __len__(self) -> int:
+        return self.texts
+
+    @overload
+    def __getitem__(self, which: int) -> list[Hashable]: ...
+    @overload
+    def __getitem__(self, which: "slice | Sequence[int] | NDArray[Any] | pl.Series") -> Self: ...
+    def __getitem__(self, which: Any) -> Self | list[Hashable]:
+        if isinstance(which, Integral):
+            text = range(self.texts)[int(which)]
+            return [self.labels[sign] for sign in self.signs[self.offsets[text] : self.offsets[text + 1]].tolist()]
+        texts = np.arange(self.texts)[which if isinstance(which, slice | list) else np.asarray(which)]
+        return self.pieces(texts, self.offsets[texts], self.offsets[texts + 1])
 
     def __iter__(self) -> Iterator[list[Hashable]]:
         """Each text as a list of signs."""
@@ -144,7 +247,8 @@ class Corpus:
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[object, ...]]:
         narrow = self.signs.astype(np.min_scalar_type(self.types))
         rebuild = partial(type(self).from_numbers, name=self.name)
-        return rebuild, (narrow, self.lengths, self.labels), {"origin": self.origin}  # type: ignore[return-value]
+        rest = {"origin": self.origin, "durations": self.durations, "provenance": self.provenance}
+        return rebuild, (narrow, self.lengths, self.labels), rest  # type: ignore[return-value]
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name!r}: {self.texts:,} texts, {self.tokens:,} signs, {self.types:,} types>"

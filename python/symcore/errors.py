@@ -1,7 +1,15 @@
-"""The error that a user can put right."""
+"""The error that a user can put right, and how its message names an option."""
 
+import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from keyword import iskeyword
+
+_on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
+# The keywords whose flag has another name.
+_FLAGS = {"rng": "seed", "executor": "scheduler"}
 
 
 class InputError(ValueError):
@@ -15,3 +23,40 @@ def needing_extra(extra: str, purpose: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise InputError(f'{purpose} needs an extra: run pip install ".[{extra}]" in the symcore folder') from error
+
+
+@contextmanager
+def refusing_surrogates() -> Iterator[None]:
+    """A Python string may hold what Rust and Polars cannot."""
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        raise InputError("the text holds half of a surrogate pair, which is not a character") from error
+
+
+def option(name: str, value: object = None) -> str:
+    """An option as the user would type it, for a message: `--max-pause 2` in a command, `max_pause=2` in Python.
+
+    Examples:
+        >>> option("signs", "letters"), option("header", False), option("text_column")
+        ('signs="letters"', 'header=False', 'text_column=')
+    """
+    if not _on_command_line.get():
+        keyword = f"{name}_" if iskeyword(name) else name
+        return f"{keyword}={'' if value is None else json.dumps(value) if isinstance(value, str) else value}"
+    flag = f"--{'no-' * (value is False)}{_FLAGS.get(name, name).replace('_', '-')}"
+    return flag if value is None or isinstance(value, bool) else f"{flag} {_typed(str(value))}"
+
+
+@contextmanager
+def on_command_line() -> Iterator[None]:
+    """Inside this, messages name options as flags."""
+    token = _on_command_line.set(True)
+    try:
+        yield
+    finally:
+        _on_command_line.reset(token)
+
+
+def _typed(value: str) -> str:
+    return value if re.fullmatch(r"[\w.:-]+", value) else json.dumps(value, ensure_ascii=False)

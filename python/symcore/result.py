@@ -42,9 +42,9 @@ class Result:
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """The method's main figure, also saved if `path` (PNG, SVG or PDF) is given."""
-        from symcore.report import figures
+        from symcore.report import plots
 
-        return figures.plot(self, path)
+        return plots.plot(self, path)
 
     def __repr__(self) -> str:
         from symcore.report import terminal

@@ -12,7 +12,7 @@ import symcore
 from bench.reference import intervals as in_numpy
 from symcore import InputError, _core, intervals
 from symcore.examples.intervals import example
-from symcore.grouping.intervals import interval_distance
+from symcore.grouping.intervals.distances import interval_distance
 
 FIXED = ["wasserstein", "l2", "hausdorff", "tran-duckstein"]
 DISTANCES = [*FIXED, "adaptive-l2"]

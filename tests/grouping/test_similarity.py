@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from bench.reference import similarity as numpy_reference
 from symcore import Corpus, InputError, _core, similarity
 from symcore.examples.similarity import example
-from symcore.tokenise import fold
+from symcore.text.tokenise import fold
 
 WORKED = ["abab", "abba", "bbbb"]
 ABOVE = np.triu_indices(3, 1)

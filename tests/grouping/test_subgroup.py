@@ -14,7 +14,7 @@ from symcore.cognates import Cognates
 from symcore.errors import InputError
 from symcore.examples.subgroup import example
 from symcore.grouping.linkage import linkage
-from symcore.grouping.subgroup import subgroup
+from symcore.grouping.subgroup.method import subgroup
 from symcore.readers.cognates import read_cognates
 
 ESTIMATORS = "slr", "sum", "mean", "pooled", "margin"

@@ -1,7 +1,7 @@
 import pytest
 
 from symcore import InputError
-from symcore.laws.syllables import count_syllables, english, english_by_spelling, german, hungarian
+from symcore.text.syllables import count_syllables, english, english_by_spelling, german, hungarian
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symcore import InputError, parse, tokenise
+from symcore import InputError, parse
+from symcore.text import tokenise
 
 # Characters whose properties are the same in every recent Unicode version.
 TRICKY = "aAbß İıΣσéÉe\u0301\u0323\u0307'’-.,7\n\t\xa0\u3000कि्ก้بَ한\u1112\u1161Å😀\ue000𐘀"

@@ -10,7 +10,7 @@ from scipy import stats
 
 import symcore
 from symcore import Corpus, InputError
-from symcore.sequence import scoring
+from symcore.panels import scoring
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import typer
 
 import symcore
 from symcore.cli.groups import flattened
-from symcore.errors import InputError
+from symcore.errors import InputError, on_command_line
 from symcore.report.blocks import printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -40,7 +40,8 @@ def _start(
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     try:
-        sys.exit(app(arguments, prog_name="symcore", standalone_mode=False) or 0)
+        with on_command_line():
+            sys.exit(app(arguments, prog_name="symcore", standalone_mode=False) or 0)
     except typer.TyperException as error:
         _fail(error.format_message())
     except InputError as error:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from symcore.corpus import Corpus
     from symcore.readers.documents import Documents
-    from symcore.tokenise import Texts
+    from symcore.text.tokenise import Texts
 
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="For text that is not UTF-8, marked UTF-16 or Windows-1252.")

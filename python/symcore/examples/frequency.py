@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from symcore import tokenise
 from symcore.corpus import Corpus
 from symcore.examples.made_up_words import drawn_ranks, spelled
+from symcore.text import tokenise
 
 
 def example() -> Corpus:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symcore.grouping.text_types.outline import Block
+from symcore.text.outline import Block
 
 # The mean sections, paragraphs in a section, sentences in a paragraph and words in a sentence.
 _SHAPES = {

@@ -13,8 +13,8 @@ from symcore.readers.editing import check_signs, described, edited, joined
 from symcore.readers.formats import FORMATS, TABLE_OPTIONS, Format, format_of, size_limit
 from symcore.readers.options import InputFormat, Options
 from symcore.readers.source import PathLike, Source, files_of, name_of, naming, paths_of
-from symcore.spacing import are_clauses, lacks_spaces
-from symcore.tokenise import Signs, Texts
+from symcore.text.spacing import are_clauses, lacks_spaces
+from symcore.text.tokenise import Signs, Texts
 
 
 def read(

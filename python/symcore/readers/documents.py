@@ -13,7 +13,7 @@ from symcore.errors import InputError
 from symcore.readers.formats import FORMATS, format_of
 from symcore.readers.options import Options
 from symcore.readers.source import PathLike, Source, files_of, name_of, naming, paths_of, stem
-from symcore.tokenise import Texts, with_plain_line_ends
+from symcore.text.tokenise import Texts, with_plain_line_ends
 
 if TYPE_CHECKING:
     import polars as pl

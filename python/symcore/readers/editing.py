@@ -11,7 +11,7 @@ from symcore import _core
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.readers.options import Options
-from symcore.tokenise import parse_each
+from symcore.text.tokenise import parse_each
 
 
 def described(corpus: Corpus, *facts: str) -> Corpus:

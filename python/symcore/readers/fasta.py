@@ -9,7 +9,7 @@ from symcore.errors import InputError
 from symcore.readers.editing import described
 from symcore.readers.options import Options
 from symcore.readers.source import Source
-from symcore.tokenise import parse, with_plain_line_ends
+from symcore.text.tokenise import parse, with_plain_line_ends
 
 _HEADER = re.compile(r"\n[ \t\ufeff]*(?:(>)|;).*")
 _UPPER_CASE = bytes.maketrans(ascii_lowercase.encode(), ascii_uppercase.encode())

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from symcore.columns import as_text, comparable, listed, numbers
 from symcore.errors import InputError
 from symcore.readers.options import Options
-from symcore.tokenise import without_carriage_returns
+from symcore.text.tokenise import without_carriage_returns
 
 MAX_CELLS = 200_000_000
 # The header is sought among this many rows.

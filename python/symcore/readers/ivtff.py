@@ -8,7 +8,7 @@ from symcore.errors import InputError
 from symcore.readers.editing import described, grouped
 from symcore.readers.options import Options
 from symcore.readers.source import Source
-from symcore.tokenise import parse_each, with_plain_line_ends
+from symcore.text.tokenise import parse_each, with_plain_line_ends
 
 _LOCUS = re.compile(r"<[^<>.]+\.[^<>,]+,.(?P<type>[A-Z])\w?(?:;(?P<transcriber>\w))?>(?P<text>.*)")
 _PAGE = re.compile(r"<[^<>.]+>")

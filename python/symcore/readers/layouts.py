@@ -15,7 +15,7 @@ from symcore.readers.editing import check_findable, check_signs, described, grou
 from symcore.readers.options import Options
 from symcore.readers.plain import check_prose, check_separator, signs_named
 from symcore.readers.positions import row_order, spans
-from symcore.tokenise import parse_each
+from symcore.text.tokenise import parse_each
 
 _BATCH = 1 << 16
 # How pandas writes a list into a cell.

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from symcore import checks
 from symcore.errors import InputError
-from symcore.tokenise import Signs, Texts
+from symcore.text.tokenise import Signs, Texts
 
 InputFormat: TypeAlias = Literal[
     "text", "csv", "tsv", "excel", "parquet", "json", "fasta", "conllu", "ivtff", "raven", "audacity", "textgrid"

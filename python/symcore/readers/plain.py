@@ -7,7 +7,7 @@ from symcore.errors import InputError
 from symcore.readers.editing import check_findable, described
 from symcore.readers.options import Options
 from symcore.readers.source import Source
-from symcore.tokenise import parse, with_plain_line_ends
+from symcore.text.tokenise import parse, with_plain_line_ends
 
 _SAMPLE = 1 << 14
 

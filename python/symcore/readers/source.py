@@ -17,8 +17,7 @@ from typing import BinaryIO, TypeAlias
 
 from bs4.dammit import UnicodeDammit
 
-from symcore.errors import InputError
-from symcore.tokenise import refusing_surrogates
+from symcore.errors import InputError, refusing_surrogates
 
 PathLike: TypeAlias = str | os.PathLike[str]
 

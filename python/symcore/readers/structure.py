@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from symcore import checks, progress
 from symcore.errors import InputError
-from symcore.grouping.text_types.outline import Block, Kind, block, plain_outline
 from symcore.readers.documents import read_documents
 from symcore.readers.source import PathLike, Source, files_of, naming, paths_of, stem
-from symcore.tokenise import with_plain_line_ends
+from symcore.text.outline import Block, Kind, block, plain_outline
+from symcore.text.tokenise import with_plain_line_ends
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -8,8 +8,8 @@ from matplotlib.collections import LineCollection
 from numpy.typing import NDArray
 
 from symcore.grouping.linkage import Tree, leaf_order
-from symcore.report.figures import label
 from symcore.report.palette import MODEL, OBSERVED
+from symcore.report.plots import label
 
 # The height that one label needs.
 INCHES_PER_LEAF = 0.17

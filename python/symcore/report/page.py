@@ -11,13 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from symcore.files import write_whole
-from symcore.report import figures, palette, panel_plots
+from symcore.panels.method import PanelResult
+from symcore.panels.page_content import Argument, argument
+from symcore.panels.scoring import BOOTSTRAPS, CLASS_SHUFFLES
+from symcore.report import palette, panel_plots, plots
 from symcore.report.markup import templates
 from symcore.report.views import curve, dice, document, order, pairs, panel
-from symcore.sequence.argument import Argument, argument
 from symcore.sequence.order import OrderResult
-from symcore.sequence.panel import PanelResult
-from symcore.sequence.scoring import BOOTSTRAPS, CLASS_SHUFFLES
 
 # Narrow enough that the labels can still be read on a phone.
 _INCHES_WIDE = 4.6
@@ -40,12 +40,12 @@ def _page(found: Argument) -> str:
     numbers = count(1)
 
     def chart(draw: Callable[[Axes], None], inches_high: float, legend_columns: int = 0) -> Markup:
-        with figures.styled():
+        with plots.styled():
             figure = Figure((_INCHES_WIDE, inches_high))
             draw(axes := figure.subplots())
             if legend_columns and axes.get_legend_handles_labels()[0]:
                 figure.legend(loc="outside lower center", ncols=legend_columns, columnspacing=1, handletextpad=0.4)
-        return _inline(figures.render(figure, "svg"), f"chart{next(numbers)}-")
+        return _inline(plots.render(figure, "svg"), f"chart{next(numbers)}-")
 
     def draw_plane(axes: Axes) -> None:
         dice.draw_rolls(found.dice, axes, ["sum"], colour=palette.SHUFFLED)

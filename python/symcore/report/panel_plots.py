@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 
+from symcore.panels.matching import OWN_GROUP
+from symcore.panels.method import PanelResult
 from symcore.report import palette
-from symcore.report.figures import label
-from symcore.sequence.matching import OWN_GROUP
-from symcore.sequence.panel import PanelResult
+from symcore.report.plots import label
 
 OWN = palette.BLACK
 _KINDS: dict[str, dict[str, Any]] = {

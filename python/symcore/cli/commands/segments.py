@@ -10,7 +10,7 @@ from symcore.cli.reading import Encoding, documents
 from symcore.errors import InputError
 
 if TYPE_CHECKING:
-    from symcore.laws.syllables import Syllables
+    from symcore.text.syllables import Syllables
 
 
 def segments(

@@ -10,9 +10,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from symcore import _core, tokenise
+from symcore import _core
 from symcore.corpus import Corpus
 from symcore.errors import InputError
+from symcore.text import tokenise
 
 Documents: TypeAlias = Mapping[str, str] | Iterable[str]
 Signs: TypeAlias = Literal["characters", "tokens", "words", "letters"]

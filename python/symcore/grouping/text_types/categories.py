@@ -10,7 +10,7 @@ import numpy as np
 from symcore import _core
 from symcore.columns import listed
 from symcore.errors import InputError
-from symcore.grouping.text_types.outline import Block, Kind, plain_outline
+from symcore.text.outline import Block, Kind, plain_outline
 
 Document: TypeAlias = str | Sequence[Block]
 Categories: TypeAlias = Mapping[str, Mapping[str, Document] | Iterable[Document]]

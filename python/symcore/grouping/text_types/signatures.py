@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from symcore.grouping.text_types.outline import Block
+from symcore.text.outline import Block
 
 _SERIES = (
     "words_per_sentence",

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symcore.errors import InputError
-from symcore.laws.syllables import COMMON_WORDS, NAMES, Language, Syllables, count_syllables
+from symcore.text.syllables import COMMON_WORDS, NAMES, Language, Syllables, count_syllables
 
 Kind: TypeAlias = Literal["L", "F", "T"]
 Words: TypeAlias = Mapping[str, NDArray[np.uint32]]

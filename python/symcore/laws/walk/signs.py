@@ -10,9 +10,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from symcore import tokenise
 from symcore.corpus import Corpus
 from symcore.errors import InputError
+from symcore.text import tokenise
 
 Signs: TypeAlias = Literal["auto", "characters", "tokens", "words", "letters"]
 

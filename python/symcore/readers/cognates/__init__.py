@@ -10,7 +10,7 @@ from symcore.readers.cognates import cldf, nexus
 from symcore.readers.formats import FORMATS, format_of
 from symcore.readers.options import Options
 from symcore.readers.source import PathLike, Source, naming, paths_of
-from symcore.tokenise import with_plain_line_ends
+from symcore.text.tokenise import with_plain_line_ends
 
 _NEXUS = re.compile(r"\s*#NEXUS", re.IGNORECASE)
 _NEXUS_SUFFIXES = ".nex", ".nexus", ".nxs"

@@ -41,8 +41,8 @@ def table(result: Catalogue) -> pl.DataFrame:
 
 
 def draw(result: Catalogue, figure: "Figure") -> None:
-    from symcore.report.figures import label
     from symcore.report.log_axes import label_plainly
+    from symcore.report.plots import label
 
     systems = result.systems.sort("types", "name").with_row_index("row")
     figure.set_size_inches(7, 1.2 + 0.15 * len(systems))

@@ -43,7 +43,7 @@ def table(result: Description) -> pl.DataFrame:
 def draw(result: Description, figure: "Figure") -> None:
     from matplotlib.ticker import MaxNLocator
 
-    from symcore.report.figures import label
+    from symcore.report.plots import label
 
     figure.set_size_inches(7, 3)
     figure.suptitle(label(result.system["name"]))

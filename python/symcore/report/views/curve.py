@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from symcore.panels.curve import CurveResult
 from symcore.report import palette
 from symcore.report.blocks import Block, Heading, Paragraph, Table
-from symcore.sequence.curve import CurveResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -70,7 +70,7 @@ def draw(result: CurveResult, figure: "Figure") -> None:
 
 def draw_curves(result: CurveResult, axes: "Axes", *, twins: bool = False) -> None:
     """Every system's curve or its twins', the controls, and the user's corpora in bold. The caller adds the legend."""
-    from symcore.report.figures import label
+    from symcore.report.plots import label
 
     known = result.curves.filter(~pl.col("name").is_in(result.own))
     for class_, colour in _CLASSES.items():

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from symcore.laws.distributions import ZipfMandelbrot
-from symcore.laws.frequency import Frequency
+from symcore.laws.frequency.method import Frequency
 from symcore.laws.frequency.parts import PREDICTIONS
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
 from symcore.report.palette import BLACK, COLOURS, MODEL, OBSERVED, SHUFFLED
@@ -104,8 +104,8 @@ def table(result: Frequency) -> pl.DataFrame:
 
 
 def draw(result: Frequency, figure: "Figure") -> None:
-    from symcore.report.figures import label
     from symcore.report.log_axes import label_plainly
+    from symcore.report.plots import label
 
     panels = [(_draw_spectrum, result.spectrum), (_draw_ranks, result.ranks), (_draw_growth, result.growth)]
     panels += [(_draw_parts, result.parts), (_draw_errors, result.parts), (_draw_slopes, result.slopes)]

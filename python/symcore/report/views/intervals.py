@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from symcore.grouping.intervals import IntervalsResult
+from symcore.grouping.intervals.method import IntervalsResult
 from symcore.report import palette
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
 
@@ -107,7 +107,7 @@ def table(result: IntervalsResult) -> pl.DataFrame:
 
 def draw(result: IntervalsResult, figure: "Figure") -> None:
     """A panel a variable: each row's interval as a line, over its cluster's prototype as a box."""
-    from symcore.report.figures import label
+    from symcore.report.plots import label
 
     sizes, variables = result.clusters["size"].to_numpy(), result.variables["variable"].to_list()
     clusters = np.sort(np.argsort(-sizes, kind="stable")[:CLUSTERS_DRAWN])

@@ -112,7 +112,7 @@ def draw(result: OrderResult, figure: "Figure") -> None:
 
 def draw_histogram(result: OrderResult, axes: "Axes", colour: str = palette.OBSERVED) -> None:
     """The twins' entropies, with the observed one marked."""
-    from symcore.report.figures import label
+    from symcore.report.plots import label
 
     twins = result.null_distribution
     margin = 0.0 if result.z is not None else 0.005

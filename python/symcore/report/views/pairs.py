@@ -60,7 +60,7 @@ def draw(result: PairsResult, figure: "Figure") -> None:
 
 def draw_pairs(result: PairsResult, axes: "Axes", most: int = _MOST_DRAWN) -> None:
     """The z of up to `most` pairs on each side, with the critical value. The caller adds the legend."""
-    from symcore.report.figures import label
+    from symcore.report.plots import label
 
     listed = pl.concat([result.above.head(most), result.below.head(most).reverse()]).with_row_index("row")
     passes = pl.col("p_value") <= LEVEL

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from symcore.panels.method import PanelResult
 from symcore.report.blocks import UNDEFINED, Block, Heading, Paragraph, Table
-from symcore.sequence.panel import PanelResult
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from symcore.laws.segments import Segments
+from symcore.laws.segments.method import Segments
 from symcore.laws.segments.text import MODELS, PASS_LEVEL, TextSegments
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
 from symcore.report.palette import COLOURS, GREEN, MARKERS, MODEL, OBSERVED, SHUFFLED
@@ -140,8 +140,8 @@ def table(result: Segments) -> pl.DataFrame:
 
 
 def draw(result: Segments, figure: "Figure") -> None:
-    from symcore.report.figures import label
     from symcore.report.log_axes import label_plainly
+    from symcore.report.plots import label
 
     if len(result.texts) > 1:
         figure.suptitle(f"Type–token curves of {result.kind}-segments")
@@ -199,7 +199,7 @@ def _draw_curve(axes: "Axes", text: TextSegments) -> None:
 
 def _draw_many(frame: pl.DataFrame, figure: "Figure") -> None:
     """b against c, and the same less each text's shuffled values, which takes out what its length does."""
-    from symcore.report.figures import label
+    from symcore.report.plots import label
 
     figure.set_size_inches(11, 4.6)
     plain, ordered = figure.subplots(1, 2)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from symcore.grouping.semantic import Semantic
+from symcore.grouping.semantic.method import Semantic
 from symcore.report import palette
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
 
@@ -54,7 +54,7 @@ def draw(result: Semantic, figure: "Figure") -> None:
         _draw_density(result, figure)
         return
     from symcore.report import dendrogram
-    from symcore.report.figures import label
+    from symcore.report.plots import label
 
     words = [result.around, *result.neighbours["word"]]
     labelled = len(words) <= _LABELS_DRAWN
@@ -74,7 +74,7 @@ def _closest(words: pl.DataFrame) -> pl.DataFrame:
 
 
 def _draw_density(result: Semantic, figure: "Figure") -> None:
-    from symcore.report.figures import label
+    from symcore.report.plots import label
 
     figure.set_size_inches(6.5, 4)
     axes = figure.subplots()

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from symcore.grouping.linkage import leaf_order, linkage
-from symcore.grouping.similarity import Similarity
+from symcore.grouping.similarity.method import Similarity
 from symcore.report import palette
 from symcore.report.blocks import Block, Facts, Heading, Note, Paragraph, Table, shown
 
@@ -68,7 +68,7 @@ def draw(result: Similarity, figure: "Figure") -> None:
         _draw_nearest(result, figure)
         return
     from symcore.report import dendrogram
-    from symcore.report.figures import label
+    from symcore.report.plots import label
 
     defined = np.flatnonzero(~np.ma.getmaskarray(result.matrix).diagonal())
     cosines = result.matrix.data[np.ix_(defined, defined)]

@@ -165,7 +165,7 @@ def _draw_levels(axes: "Axes", result: SubgroupResult, column: str, title: str) 
 def _draw_slices(axes: "Axes", result: SubgroupResult) -> None:
     from matplotlib.ticker import MaxNLocator
 
-    from symcore.report.figures import label
+    from symcore.report.plots import label
 
     languages = len(result.languages)
     frequencies, residues = np.arange(1, languages + 1), np.zeros((languages, languages))

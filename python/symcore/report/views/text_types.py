@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from symcore.columns import listed
-from symcore.grouping.text_types import TextTypes
+from symcore.grouping.text_types.method import TextTypes
 from symcore.report import palette
 from symcore.report.blocks import Block, Heading, Paragraph, Table
 
@@ -44,7 +44,7 @@ def table(result: TextTypes) -> pl.DataFrame:
 
 
 def draw(result: TextTypes, figure: "Figure") -> None:
-    from symcore.report.figures import label
+    from symcore.report.plots import label
 
     steps = result.ranking[1:]
     first, second, *others = (label(name, 24) for name in result.ranking["category"])

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from symcore.laws.walk import Walk
+from symcore.laws.walk.method import Walk
 from symcore.report import palette
 from symcore.report.blocks import Block, Heading, Paragraph, Table, shown
 
@@ -55,7 +55,7 @@ def table(result: Walk) -> pl.DataFrame:
 
 
 def draw(result: Walk, figure: "Figure") -> None:
-    from symcore.report.figures import label
+    from symcore.report.plots import label
 
     figure.set_size_inches(8, 3.8)
     figure.suptitle(f"Walk of {label(result.name, 70)}", x=0.01, ha="left")

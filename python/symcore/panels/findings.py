@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from symcore.panels.scoring import Regression
 from symcore.sequence.dice import DiceResult
 from symcore.sequence.order import OrderResult
 from symcore.sequence.pairs import LEVEL
-from symcore.sequence.scoring import Regression
 
 
 def about_run(own: OrderResult, panel_null: str) -> str:

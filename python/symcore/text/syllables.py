@@ -59,7 +59,7 @@ def english_by_spelling(word: str) -> int:
 @cache
 def _english_exceptions() -> dict[str, int]:
     """The dictionary's words that the spelling rule gets wrong. For all its other words the two agree."""
-    fields = files("symcore.laws").joinpath("data/english-syllables.txt").read_text("utf-8").split()
+    fields = files("symcore.text").joinpath("data/english-syllables.txt").read_text("utf-8").split()
     return dict(zip(fields[::2], map(int, fields[1::2]), strict=True))
 
 

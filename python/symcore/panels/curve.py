@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from symcore import _core, checks, corpora, progress
 from symcore.corpus import Corpus
 from symcore.errors import InputError
+from symcore.panels.matching import budget_notes, matched_samples, own_systems
 from symcore.result import Result
 from symcore.sequence.conventions import Budget, budget_size
-from symcore.sequence.matching import budget_notes, matched_samples, own_systems
 
 CurveEstimator = Literal["plug-in", "kneser-ney"]
 CurveNull = Literal["corpus", "within", "position"]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from symcore import _core, checks
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, refusing_surrogates
 
 Signs: TypeAlias = Literal["tokens", "words", "letters"]
 Texts: TypeAlias = Literal["line", "paragraph", "file"]
@@ -62,15 +61,6 @@ def fold(text: str) -> str:
     """Lower case without accents, ß as ss, and one space for each inner run outside a-z, full stop and comma."""
     with refusing_surrogates():
         return _core.text.fold(text)
-
-
-@contextmanager
-def refusing_surrogates() -> Iterator[None]:
-    """A Python string may hold what Rust and Polars cannot."""
-    try:
-        yield
-    except UnicodeEncodeError as error:
-        raise InputError("the text holds half of a surrogate pair, which is not a character") from error
 
 
 def without_carriage_returns(text: str) -> str:

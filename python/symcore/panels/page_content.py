@@ -5,12 +5,12 @@ from typing import Any
 
 from symcore import corpora, progress
 from symcore.errors import InputError
-from symcore.sequence import findings
-from symcore.sequence.curve import CurveResult, curve
+from symcore.panels import findings
+from symcore.panels.curve import CurveResult, curve
+from symcore.panels.method import PanelResult, panel
 from symcore.sequence.dice import DiceResult, dice
 from symcore.sequence.order import OrderResult
 from symcore.sequence.pairs import PairsResult, pairs
-from symcore.sequence.panel import PanelResult, panel
 
 # The supporting figures gain nothing from more twins.
 _MOST_TWINS = 10_000

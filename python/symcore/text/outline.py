@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
-from symcore.tokenise import with_plain_line_ends
+from symcore.text.tokenise import with_plain_line_ends
 
 Kind: TypeAlias = Literal["heading", "paragraph"]
 

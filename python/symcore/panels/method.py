@@ -11,12 +11,12 @@ from symcore import checks, corpora
 from symcore.corpora import System
 from symcore.corpus import Corpus
 from symcore.errors import InputError
+from symcore.panels import findings, scoring
+from symcore.panels.matching import budget_notes, matched_samples, own_systems
 from symcore.result import PYTHON_ONLY, Result
-from symcore.sequence import findings, scoring
 from symcore.sequence.choices import Boundaries, Null
 from symcore.sequence.conventions import Budget, budget_size
 from symcore.sequence.figures import Figures, as_frame, figures, marker_note
-from symcore.sequence.matching import budget_notes, matched_samples, own_systems
 from symcore.sequence.measurement import FEW_TWINS, Measurement
 from symcore.sequence.order import OrderResult, order_result
 from symcore.sequence.spread import draw_twins

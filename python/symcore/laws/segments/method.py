@@ -1,0 +1,190 @@
+"""Segments (motifs): runs of words whose length, frequency or spread over texts never falls."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Literal
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from symcore import checks, progress
+from symcore.columns import listed
+from symcore.corpus import Corpus
+from symcore.errors import InputError
+from symcore.laws.distributions import RANK_P_VALUE
+from symcore.laws.fitting import checked_min_expected
+from symcore.laws.segments.text import MODELS, Measurer, TextSegments
+from symcore.laws.segments.word_values import Kind, Words, word_values
+from symcore.result import Result
+from symcore.text import tokenise
+from symcore.text.spacing import are_clauses, lacks_spaces
+from symcore.text.syllables import Language, Syllables
+
+_UNSPACED = "Not measured until spaces are put between its words"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Segments(Result):
+    """The segments of each text, beside those of its shuffled twins.
+
+    Attributes:
+        kind: "L", "F" or "T".
+        texts: Every text, in the order given.
+    """
+
+    method: ClassVar[str] = "segments"
+
+    kind: Kind
+    texts: tuple[TextSegments, ...]
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        """A row for each text: each fit's status, and each figure with its `shuffled_` mean and `shuffled_…_sd`."""
+        whole = {"words", "syllables", "segments", "types", *(f"{model}_df" for model in MODELS)}
+        rows = list(map(_row, self.texts))
+        text = {"name", "group", *(f"{model}_status" for model in MODELS)}
+        types = {name: pl.String if name in text else pl.Int64 if name in whole else pl.Float64 for name in rows[0]}
+        return pl.DataFrame(rows, schema=types)
+
+
+def _row(text: TextSegments) -> dict[str, object]:
+    figures = text.figures()
+    return {
+        "name": text.name,
+        "group": text.group,
+        "words": text.words,
+        "syllables": text.syllables,
+        **figures,
+        "segments_z": text.segments_z,
+        "types_z": text.types_z,
+        **{f"{model}_status": fit.status for model, fit in text.fits.items()},
+        **{f"shuffled_{name}": text.shuffled[name].mean for name in figures},
+        **{f"shuffled_{name}_sd": text.shuffled[name].sd for name in figures},
+    }
+
+
+def segments(
+    texts: str | Iterable[str] | Mapping[str, str] | Corpus,
+    *,
+    kind: Kind = "L",
+    language: Language | None = None,
+    syllables: Syllables | None = None,
+    groups: Mapping[str, str] | None = None,
+    signs: Literal["words", "tokens"] = "words",
+    permutations: int = 100,
+    refits: int = 10,
+    min_expected: float = 1.0,
+    rng: checks.Rng = 0,
+    threads: int | None = None,
+) -> Segments:
+    """Cut each text into segments, fit their laws, and do the same with its words shuffled.
+
+    Args:
+        texts: A text, several, a mapping from names to texts (`symcore.read_documents`), or a corpus of words.
+        kind: A word counts as its syllables ("L"), its frequency in its text ("F"), or the number of these texts
+            that contain it ("T").
+        language: Whose syllable counter to use for L-segments: "en", "de" or "hu".
+        syllables: Your own counts, as a function of a word or as a table. `language` counts what a table lacks.
+        groups: Each text's author or genre, by its name.
+        signs: Whether strings are read as words, or split at white space alone.
+        permutations: The number of shuffled twins of each text whose segments are counted.
+        refits: How many of those twins also get every fit.
+        min_expected: Classes are merged until each expects this much, for X².
+        rng: The seed of the shuffles.
+        threads: How many threads to use; the numbers do not depend on it.
+    """
+    checks.choice("kind", kind, Kind)
+    checks.choice("signs", signs, Literal["words", "tokens"])
+    if language is not None:
+        checks.choice("language", language, Language)
+    permutations = checks.permutations(permutations)
+    measurer = Measurer(
+        counts_syllables=kind == "L",
+        permutations=permutations,
+        refits=min(checks.whole("refits", refits, 0), permutations),
+        min_expected=checked_min_expected(min_expected),
+        seed=checks.seed(rng),
+        threads=checks.threads(threads),
+    )
+    if kind == "L" and language is None and syllables is None:
+        raise InputError("L-segments count syllables: give the language (en, de or hu), or your own syllables")
+
+    words, labels = _words(texts, signs)
+    if groups is not None and (ungrouped := [name for name in words if name not in groups]):
+        raise InputError(f"no group is given for {listed(ungrouped)}; give each text one")
+    measured = []
+    remarks: dict[str, str] = {}
+    if signs == "words" and not isinstance(texts, Corpus):
+        clauses = are_clauses(labels)
+        unspaced = [name for name in words if lacks_spaces(words[name], clauses)]
+        words = {**words, **{name: words[name][:0] for name in unspaced}}
+        remarks.update(dict.fromkeys(unspaced, _UNSPACED))
+    done, total = 0, sum(map(len, words.values()))
+    # The fits call NumPy's BLAS and SciPy's in turn, and the idle threads of each would spin on the other's cores.
+    with threadpool_limits(1, "blas"):
+        for name, found in zip(words, word_values(words, labels, kind, language, syllables), strict=True):
+            with progress.stage(done, len(words[name]), max(total, 1)):
+                measured.append(measurer.measure(name, None if groups is None else str(groups[name]), found.values))
+            done += len(words[name])
+            if found.remark or not found.values.size:
+                remarks.setdefault(name, found.remark or "No words")
+    notes = [
+        f"{remark}: {listed([n for n in remarks if remarks[n] == remark])}."
+        for remark in dict.fromkeys(remarks.values())
+    ]
+    if not any(text.words for text in measured):
+        raise InputError(" ".join(notes) + (" Give your own syllables." if total else " Give a text of words."))
+
+    conventions = {
+        "kind": kind,
+        "language": language if kind == "L" and not callable(syllables) else None,
+        "syllables": None if kind != "L" or syllables is None else "function" if callable(syllables) else "table",
+        "signs": texts.origin or "corpus" if isinstance(texts, Corpus) else signs,
+        "permutations": permutations,
+        "refits": measurer.refits,
+        "min_expected": measurer.min_expected,
+    }
+    notes += _fit_notes([text for text in measured if text.words], measurer.refits)
+    return Segments(kind=kind, texts=tuple(measured), conventions=conventions, seed=measurer.seed, notes=tuple(notes))
+
+
+def _words(
+    texts: str | Iterable[str] | Mapping[str, str] | Corpus, signs: Literal["words", "tokens"]
+) -> tuple[Words, list[str]]:
+    """Each text's word numbers by its name, and the word that each number stands for."""
+    if isinstance(texts, Corpus):
+        corpus, lengths = texts, texts.lengths
+        names = [texts.name] if texts.texts == 1 else [f"{texts.name} {n + 1}" for n in range(texts.texts)]
+    else:
+        given = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else texts
+        named = given if isinstance(given, Mapping) else {f"text {n + 1}": text for n, text in enumerate(given)}
+        if not all(isinstance(text, str) for text in named.values()):
+            raise InputError("each text must be a string; read files with symcore.read_documents")
+        corpus, lengths = tokenise.parse_each(list(named.values()), signs=signs)
+        names = list(map(str, named))
+    if not names:
+        raise InputError("there are no texts")
+    return dict(zip(names, np.split(corpus.signs, np.cumsum(lengths)[:-1]), strict=True)), list(map(str, corpus.labels))
+
+
+def _fit_notes(texts: Sequence[TextSegments], refits: int) -> Iterator[str]:
+    for model, title in MODELS.items():
+        unsound = defaultdict(list)
+        for text in texts:
+            if (fit := text.fits[model]).reason:
+                unsound[f"{title} ({fit.status}): {fit.reason}"].append(text.name)
+        yield from (f"{why}, in {listed(names)}." if len(texts) > 1 else f"{why}." for why, names in unsound.items())
+    if any(text.zipf_mandelbrot.expected is not None for text in texts):
+        yield RANK_P_VALUE
+    lengths = [fit for text in texts for fit in (text.hyper_pascal, text.hyper_poisson)]
+    if any(fit.df is not None and fit.p_value is None for fit in lengths):
+        yield "A fit with no degree of freedom left has no p-value."
+    if any(text.segments_z is None or text.types_z is None for text in texts):
+        yield "There is no z where the twins do not vary."
+    if not refits:
+        yield "No twin was fitted, so the fits have no baseline."
+    elif any(baseline.twins < refits for text in texts for baseline in text.shuffled.values()):
+        yield "A baseline leaves out the twins whose fit lacks that figure, and is undefined if most do."

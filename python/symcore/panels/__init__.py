@@ -1,0 +1,1 @@
+"""Known systems at one sample size, with the user's corpora among them."""

@@ -1,0 +1,1 @@
+"""Strings as signs, words, syllables and paragraphs."""
