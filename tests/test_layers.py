@@ -10,7 +10,7 @@ LAYERS = [
     {"_core", "errors", "progress"},
     {"checks", "files", "columns", "provenance"},
     {"corpus", "result"},
-    {"text"},
+    {"by_group", "text"},
     {"cognates"},
     {"readers"},
     {"corpora"},

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, get_args
 
 import numpy as np
 
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 
 MAX_PERMUTATIONS = 100_000_000
 MAX_THREADS = 1024
@@ -19,14 +19,14 @@ def whole(name: str, value: object, low: int = 1, high: int | None = None) -> in
     number = int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
     if number is None or number < low or (high is not None and number > high):
         limits = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
-        raise InputError(f"{name} must be a whole number {limits}, not {value!r}")
+        raise InputError(f"{_subject(name)} must be a whole number {limits}, not {value!r}")
     return number
 
 
 def choice(name: str, value: object, literal: object) -> None:
     """Refuse a value that the `Literal` type does not list."""
     if value not in get_args(literal):
-        raise InputError(f"{name} must be one of {', '.join(map(str, get_args(literal)))}, not {value!r}")
+        raise InputError(f"{_subject(name)} must be one of {', '.join(map(str, get_args(literal)))}, not {value!r}")
 
 
 def permutations(value: object) -> int:
@@ -38,7 +38,7 @@ def seed(rng: Rng) -> int:
     if rng is None or isinstance(rng, np.random.Generator | np.random.SeedSequence):
         # 53 bits survive any JSON reader.
         return int(np.random.default_rng(rng).integers(2**53))
-    return whole("the seed", rng, 0, 2**64 - 1)
+    return whole("rng", rng, 0, 2**64 - 1)
 
 
 def threads(value: int | None) -> int:
@@ -46,3 +46,8 @@ def threads(value: int | None) -> int:
     if value is not None:
         return whole("threads", value, 1, MAX_THREADS)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _subject(name: str) -> str:
+    """A keyword as the caller spells it. A phrase such as "each lag" stays as it is."""
+    return option(name).removesuffix("=") if name.isidentifier() else name

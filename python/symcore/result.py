@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 # Field metadata for what is too bulky for JSON, such as a null distribution.
 PYTHON_ONLY = {"json": False}
+# Field metadata for a record whose own keys stand in JSON in place of the field.
+INLINE = {"inline": True}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -35,7 +37,7 @@ class Result:
     version: str = field(default=VERSION)
 
     def to_dict(self) -> dict[str, Any]:
-        """The plain values that `--format json` prints."""
+        """The result as plain values, as a command prints it in JSON."""
         from symcore.report import export
 
         return export.as_dict(self)

@@ -100,7 +100,7 @@ def test_a_system_needs_files_and_pairs(cli, calls):
     assert "--signs letters" in cli("corpora", "add", "mine", calls, "--class", "unknown").error
     with pytest.raises(InputError, match=r"symcore\.read"):
         corpora.add("mine", calls, class_="unknown")
-    with pytest.raises(InputError, match="class must be one of"):
+    with pytest.raises(InputError, match="class_ must be one of"):
         corpora.add("mine", Corpus.from_texts(["ab"]), class_="language")
 
 

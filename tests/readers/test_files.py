@@ -10,7 +10,7 @@ import pytest
 
 import symcore
 from symcore import InputError
-from symcore.cli.reading import Reading, TableReading
+from symcore.cli import reading
 from symcore.readers import formats, read_documents, read_text, source
 
 FRENCH = "déjà vu\nœuf à côté\n"
@@ -117,7 +117,7 @@ def test_documents_keep_empty_files_and_get_distinct_names(file, tmp_path):
 
 
 def test_the_first_note_says_what_was_read(file, capsys):
-    Reading(gap=["?"]).corpus([file("seals.txt", "é b ? b\n".encode("cp1252"))])
+    reading.read_corpus([file("seals.txt", "é b ? b\n".encode("cp1252"))], gap=["?"])
     assert capsys.readouterr().err == (
         "Read seals (plain text, Windows-1252, tokens, a text per line, broken at 1 of '?'): "
         "2 texts, 3 signs, 2 types. Commonest: b (2), é (1)\n"
@@ -155,7 +155,7 @@ def test_documents_are_cut_into_lines_or_paragraphs(tmp_path):
 
 def test_a_table_is_read_with_its_options_and_noted(tmp_path, capsys):
     (tmp_path / "t.csv").write_text('a,b;"\nc,d;e\n')
-    frame = TableReading(header=False, delimiter=";", quotes=False).table(tmp_path / "t.csv")
+    frame = reading.read_table(tmp_path / "t.csv", header=False, delimiter=";", quotes=False)
     assert frame.rows() == [("a,b", '"'), ("c,d", "e")]
     assert capsys.readouterr().err == "Read t (CSV, UTF-8): 2 rows, 2 columns.\n"
 

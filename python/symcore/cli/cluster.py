@@ -2,26 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Option
+from typing import TYPE_CHECKING
 
 from symcore.errors import InputError, needing_extra
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Draw the twins on the Dask cluster there.")]
-
 _PATIENCE_SECONDS = 4
 
 
 @contextmanager
-def executor_at(address: str | None) -> Iterator["Executor | None"]:
-    """An executor on the Dask scheduler at `address`, or none without one."""
-    if address is None:
-        yield None
-        return
+def executor_at(address: str) -> Iterator["Executor"]:
+    """An executor on the Dask scheduler at `address`."""
     with needing_extra("dask", "--scheduler"):
         from distributed import Client
 

@@ -21,6 +21,17 @@ if TYPE_CHECKING:
     from symcore.result import Result
 
 
+def _page_name(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in {".html", ".htm"}:
+        raise InputError(f"{path}: a report is a web page, so its name must end in .html")
+    return path
+
+
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", callback=_page_name, help="Write the whole argument as one web page.")
+]
+
+
 @dataclass(frozen=True)
 class Output:
     format: Annotated[
@@ -60,7 +71,7 @@ class Output:
         if form == "json":
             return export.as_json(result)
         if form == "csv":
-            for sentence in result.notes:
+            for sentence in export.all_notes(result):
                 note(sentence)
             text = export.as_csv(result, table)
             return "\n".join(map(printable, text.split("\n"))) if on_terminal else text

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from symcore.errors import InputError
-from symcore.report.views import view_of
+from symcore.by_group import Grouped
+from symcore.report.view import table_of
 from symcore.result import Result
 
 # A spreadsheet runs a cell that starts like this; after an apostrophe it shows the cell as text.
@@ -19,7 +19,12 @@ def as_dict(record: Any) -> dict[str, Any]:
     """A dataclass as plain values, with the fields that every result has last."""
     shared = {field.name for field in fields(Result)}
     ordered = sorted(fields(record), key=lambda field: field.name in shared)
-    return {field.name: _plain(getattr(record, field.name)) for field in ordered if field.metadata.get("json", True)}
+    plain: dict[str, Any] = {}
+    for field in ordered:
+        if field.metadata.get("json", True):
+            value = _plain(getattr(record, field.name))
+            plain |= value if field.metadata.get("inline") else {field.name: value}
+    return plain
 
 
 def as_json(result: Result) -> str:
@@ -31,13 +36,19 @@ def as_csv(result: Result, table: str | None = None) -> str:
     """The result's main table, or the one that `table` names."""
     import polars as pl
 
-    frame: pl.DataFrame | None = getattr(result, table) if table else view_of(result).table(result)
-    if frame is None:
-        raise InputError(f"this input gives no table of {table}; it needs a longer text")
+    from symcore.report.views import by_group
+
+    frame = by_group.table(result, table) if isinstance(result, Grouped) else table_of(result, table)
     frame = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}"))
     header = pl.Series(frame.columns, dtype=pl.String).str.replace(_FORMULA, "'${1}")
     text = pl.DataFrame([header.to_list()], orient="row").write_csv(include_header=False)
     return (text + frame.write_csv(include_header=False)).removesuffix("\n")
+
+
+def all_notes(result: Result) -> list[str]:
+    """The notes of a result and of its groups, for which CSV has no place."""
+    groups = result.groups if isinstance(result, Grouped) else ()
+    return [*(f"{each.label}: {note}" for each in groups for note in each.result.notes), *result.notes]
 
 
 def _plain(value: Any) -> Any:

@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from symcore.report.blocks import printable
-from symcore.report.views import document
+from symcore.report.view import document
 from symcore.result import Result
 
 templates = Environment(

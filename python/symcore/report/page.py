@@ -16,7 +16,8 @@ from symcore.panels.page_content import Argument, argument
 from symcore.panels.scoring import BOOTSTRAPS, CLASS_SHUFFLES
 from symcore.report import palette, panel_plots, plots
 from symcore.report.markup import templates
-from symcore.report.views import curve, dice, document, order, pairs, panel
+from symcore.report.view import document
+from symcore.report.views import curve, dice, order, pairs, panel
 from symcore.sequence.order import OrderResult
 
 # Narrow enough that the labels can still be read on a phone.

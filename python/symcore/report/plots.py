@@ -15,7 +15,7 @@ from symcore.files import write_whole
 from symcore.report.blocks import printable
 from symcore.report.glyphs import cover_missing_glyphs
 from symcore.report.palette import COLOURS, plot_format
-from symcore.report.views import view_of
+from symcore.report.view import view_of
 from symcore.result import Result
 
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}

@@ -10,7 +10,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from symcore.report.blocks import Block, Facts, Heading, Note, Paragraph, Table, Verbatim, printable
-from symcore.report.views import document
+from symcore.report.view import document
 from symcore.result import Result
 
 WIDTH = 80

@@ -1,0 +1,42 @@
+"""What --help says of keywords, beyond their functions' docstrings."""
+
+# For the keywords that many functions share. A function's own docstring takes precedence.
+HELP = {
+    "permutations": "How many shuffled twins to draw.",
+    "null": "What twins keep: the corpus's sign counts, each text's own signs (within), those and its first and last "
+    "sign (interior), the signs at each position, runs of one sign, each text's pairs or longer n-grams (markov-K), or "
+    "blocks of signs.",
+    "strata": "Shuffle only among the texts that share their value in this column.",
+    "block": "How many signs stay together in a shuffle of blocks.",
+    "unique": "Count each distinct text once.",
+    "collapse_runs": "Count a run of one sign as a single sign.",
+    "budget": "Keep only the first N signs.",
+    "boundaries": "Whether each text gets a start and an end marker.",
+    "by": "Repeat this for each group of texts that share their value in this column.",
+    "rng": "The same seed gives the same numbers.",
+    "threads": "Threads to use; the numbers do not depend on it.",
+    "executor": "Draw the twins on the Dask cluster there.",
+}
+
+# What a default of `None` means.
+DEFAULTS = {"budget": "full", "threads": "all cores"}
+
+# Placeholders that say more than the type does. A keyword that ends in "column" gets NAME.
+METAVARS = {
+    **dict.fromkeys(["by", "strata"], "COLUMN"),
+    **dict.fromkeys(["drop", "gap", "up"], "SIGN"),
+    **dict.fromkeys(["encoding", "group", "sheet", "sort_by", "source", "tier"], "NAME"),
+    **dict.fromkeys(["exclude", "only"], "LANGUAGE"),
+    **dict.fromkeys(["credit", "separator"], "TEXT"),
+    "across": "FIRST:[LAST]",
+    "around": "WORD",
+    "delimiter": "CHAR",
+    "executor": "ADDRESS",
+    "figures": "M N K_MAX",
+    "from_": "FILE",
+    "loci": "LETTERS",
+    "max_pause": "SECONDS",
+    "start": "CATEGORY",
+    "transcriber": "LETTER",
+    "where": "COLUMN=VALUE",
+}
