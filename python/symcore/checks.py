@@ -19,14 +19,14 @@ def whole(name: str, value: object, low: int = 1, high: int | None = None) -> in
     number = int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
     if number is None or number < low or (high is not None and number > high):
         limits = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
-        raise InputError(f"{_subject(name)} must be a whole number {limits}, not {value!r}")
+        raise InputError(f"{subject(name)} must be a whole number {limits}, not {value!r}")
     return number
 
 
 def choice(name: str, value: object, literal: object) -> None:
     """Refuse a value that the `Literal` type does not list."""
     if value not in get_args(literal):
-        raise InputError(f"{_subject(name)} must be one of {', '.join(map(str, get_args(literal)))}, not {value!r}")
+        raise InputError(f"{subject(name)} must be one of {', '.join(map(str, get_args(literal)))}, not {value!r}")
 
 
 def permutations(value: object) -> int:
@@ -48,6 +48,6 @@ def threads(value: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _subject(name: str) -> str:
+def subject(name: str) -> str:
     """A keyword as the caller spells it. A phrase such as "each lag" stays as it is."""
     return option(name).removesuffix("=") if name.isidentifier() else name

@@ -16,12 +16,12 @@ from symcore.errors import InputError
 PRESENT, ABSENT, UNKNOWN = 1, 0, -1
 MAX_CELLS = 200_000_000
 
-# The names that a column goes by, the most telling first.
+# The names that each kind of column may have, in order of preference.
 _LANGUAGE = ("doculect", "language", "language_id", "taxon", "taxa", "languages", "variety", "dialect", "branch")
 _CONCEPT = ("concept", "parameter_id", "concept_id", "conceptid", "meaning", "gloss")
 _COGNATE = ("cogid", "cognateset_id", "cognate_id", "cognate_set", "cognate_class", "cognacy", "cognate", "cogids")
 _ROOT = ("root", "roots", "id", "no", "number", "character", "feature", "etymon", "lemma", "word", *_COGNATE, *_CONCEPT)
-# Columns about the roots, which may hold 0 and 1 just as a language does.
+# Columns that describe roots. They may hold 0 and 1, but are not languages.
 _FLAG = re.compile(r"(is_)?(loan(word)?s?|borrow(ed|ing)|doubt(ful)?|uncertain|total|sum|count|frequency)\??")
 
 _BLANK, _NO_MARK = -2, -3
@@ -137,7 +137,7 @@ def _plain_numbers(cells: pl.Series) -> pl.Series:
 
 
 def _coded(entries: pl.DataFrame, column: str) -> pl.DataFrame:
-    """The words that have an id. As in LingPy, 0 codes nothing, and a negative id marks a loan."""
+    """The words that have an id. As in LingPy, 0 means not coded, and a negative id marks a loan."""
     entries = entries.with_columns(_plain_numbers(entries["cognate"]))
     entries = entries.filter(~pl.col("cognate").str.contains(r"(?i)^(0|[?–—-]|#?n/a|na|nan|null)$"))
     strays = entries.filter(~pl.col("cognate").str.contains(r"^-?\d+$"))
@@ -195,7 +195,7 @@ def _from_marks(frame: pl.DataFrame, language: pl.Series | None) -> tuple[tuple[
 
 
 def _marks(frame: pl.DataFrame) -> NDArray[np.int8]:
-    # One long column, because a wide table would pay for each step thousands of times.
+    # Stack the cells in one column: a wide table has thousands, and each Polars call has a fixed cost.
     text = pl.concat([column if column.dtype == pl.String else as_text(column) for column in frame]).fill_null("")
     distinct, numbers = _numbered(text)
     spelled = _plain_numbers(as_text(pl.Series(distinct, dtype=pl.String)).fill_null("")).str.to_lowercase()
@@ -204,7 +204,7 @@ def _marks(frame: pl.DataFrame) -> NDArray[np.int8]:
 
 
 def _holds_data(column: pl.Series, marks: NDArray[np.int8], is_first: bool) -> bool:
-    """Whether a column is meant as 0s and 1s, mistakes and all, and not as labels or notes."""
+    """Whether a column holds 0s and 1s, perhaps with some mistyped cells, and not labels or notes."""
     marked, stray = (marks >= ABSENT).sum(), (marks == _NO_MARK).sum()
     if not marked or not stray:
         return bool(marked)

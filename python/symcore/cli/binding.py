@@ -11,7 +11,7 @@ from typer.core import TyperCommand
 
 from symcore.cli.cluster import executor_at
 from symcore.cli.options import OptionsOf
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 
 
 class CheckedCommand(TyperCommand):
@@ -41,7 +41,10 @@ def bound(command: Callable[..., None]) -> Callable[..., None]:
             for name, keyword in source.keywords.items():
                 if name in flat and flat[name].default is Parameter.empty:
                     flat[name] = flat[name].replace(default=keyword.default)
-            collect, members = source.collect, [source.option(name) for name in source.keywords if name not in flat]
+            collect, members = (
+                source.collect,
+                [source.option(each) for name, each in source.keywords.items() if name not in flat],
+            )
         elif is_dataclass(source) and isinstance(source, type):
             collect, members = source, list(signature(source).parameters.values())
         else:

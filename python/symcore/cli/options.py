@@ -4,7 +4,6 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 from types import SimpleNamespace, UnionType
@@ -36,11 +35,11 @@ class OptionsOf:
     def __init__(self, function: str, *, without: Iterable[str] = (), **defaults: object) -> None:
         self._name, self._without, self._defaults = function, {"name", *without}, defaults
 
-    @cached_property
+    @property
     def _function(self) -> Any:
         return attrgetter(self._name)(symcore)
 
-    @cached_property
+    @property
     def keywords(self) -> dict[str, inspect.Parameter]:
         parameters = inspect.signature(self._function).parameters.values()
         return {
@@ -48,15 +47,16 @@ class OptionsOf:
         }
 
     def collect(self, **values: Any) -> Keywords:
+        keywords = self.keywords
         return {
             name: value
             for name, value in values.items()
-            if name in self._defaults or value not in (None, self.keywords[name].default)
+            if name in self._defaults or value not in (None, keywords[name].default)
         }
 
-    def option(self, name: str) -> inspect.Parameter:
+    def option(self, keyword: inspect.Parameter) -> inspect.Parameter:
         """A keyword as a parameter that Typer understands."""
-        keyword = self.keywords[name]
+        name = keyword.name
         default = self._defaults.get(name, keyword.default)
         hint = SimpleNamespace(__annotations__={name: _TYPED_AS.get(name, keyword.annotation)})
         kind, settings = _parsing(get_type_hints(hint, inspect.unwrap(self._function).__globals__)[name])
@@ -79,7 +79,7 @@ class OptionsOf:
         """The keyword's description, with the other keywords that it mentions as flags."""
         own = {} if name in _TYPED_AS else _described(self._function)
         text = own.get(name) or HELP.get(name) or _described(symcore.read).get(name, "")
-        options = self.keywords.keys() - choices
+        options = self.keywords.keys() - choices if "`" in text else ()
         return re.sub(r"`([^`]+)`", lambda word: option(word[1]) if word[1] in options else word[1], text)
 
 

@@ -1,4 +1,4 @@
-"""Hierarchical clustering. A tree is SciPy's linkage matrix: a row a merge, with two nodes, a height and a size."""
+"""Hierarchical clustering. A tree is SciPy's linkage matrix: each row is a merge (two nodes, height, size)."""
 
 from typing import Literal, TypeAlias
 
@@ -27,7 +27,7 @@ def linkage(distances: ArrayLike, method: Method = "average", *, ordered: bool =
 def cut(tree: Tree, clusters: int) -> NDArray[np.int64]:
     """Each leaf's cluster, numbered by first appearance, once the last `clusters - 1` merges are undone.
 
-    A cut at a height would go wrong where heights tie or, as under centroid linkage, fall.
+    Cutting at a height would fail where merges have equal heights or, as under centroid linkage, decreasing ones.
     """
     leaves = len(tree) + 1
     merges = leaves - checks.whole("clusters", clusters, 1, leaves)

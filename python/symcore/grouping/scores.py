@@ -19,7 +19,7 @@ def numbered(labels: Labels) -> NDArray[np.int64]:
 
 
 def corrected_rand(classes: Labels, labels: Labels) -> float:
-    """Hubert and Arabie's index: 1 for the same partition, and 0 on average for an unrelated one."""
+    """Hubert and Arabie's adjusted Rand index: 1 for the same partition, and 0 on average for an unrelated one."""
     rows, columns = _aligned(classes, labels)
     # Python's integers, because the products pass 64 bits near 100,000 labels.
     both, in_rows, in_columns = (

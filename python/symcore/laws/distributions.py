@@ -1,7 +1,8 @@
 """Maximum-likelihood fits of the Zipf–Mandelbrot, hyper-Pascal and hyper-Poisson laws.
 
-Each is searched in coordinates in which its limits (b, k or m without bound) are edges of a box. An optimiser reaches
-an edge and stays there, where in the law's own parameters it would drift and stop at arbitrary numbers.
+The best fit may be a limit in which b, k or m grows without bound. In the law's own parameters an optimiser would then
+drift and stop at arbitrary values. So each law is fitted in bounded coordinates, where a limit is the edge of a box
+and can be detected.
 """
 
 import math
@@ -26,7 +27,7 @@ _OPTIONS = {"ftol": 0, "gtol": 1e-8, "maxiter": 500}
 _RESTARTS = 5
 _FLAT_GRADIENT = 1e-4
 _NEAR_EDGE = 1e-5
-# ln(P(2) / P(1)), m / (1 + m) and q.
+# The bounds of the length laws' coordinates: ln(P(2) / P(1)), t = m / (1 + m), and q.
 _LENGTH_BOX = ((-20.0, 20.0), (1e-6, 1 - 1e-6), (0.0, 0.999))
 
 
@@ -84,8 +85,8 @@ _F = TypeVar("_F", bound=DistributionFit)
 def zipf_mandelbrot(counts: ArrayLike, *, min_expected: float = 1.0) -> ZipfMandelbrot:
     """Fit the right-truncated Zipf–Mandelbrot law to the types' counts, which are ranked here."""
     ranked: Floats = np.trim_zeros(np.sort(checked_counts(counts))[::-1]).astype(float)
-    if lacking := _lacking(ZipfMandelbrot, ranked, 3):
-        return lacking
+    if unfitted := _too_little_data(ZipfMandelbrot, ranked, 3):
+        return unfitted
     if ranked[0] == ranked[-1]:
         return ZipfMandelbrot(status="too little data", reason="all types are equally frequent")
     shares, places, last = ranked / ranked.sum(), np.arange(len(ranked), dtype=float), len(ranked) - 1
@@ -113,7 +114,7 @@ def zipf_mandelbrot(counts: ArrayLike, *, min_expected: float = 1.0) -> ZipfMand
     # The published fits count the number of ranks as a third parameter.
     fit = ZipfMandelbrot(**_goodness(ranked, logs - np.log(np.exp(logs).sum()), 3, min_expected))
     fit = replace(fit, p_value=None)
-    return _settled(fit, best[1:], box[1:], [("a and b grow without bound", "b reaches −1")], a=a, b=offset - 1)
+    return _with_parameters(fit, best[1:], box[1:], [("a and b grow without bound", "b reaches −1")], a=a, b=offset - 1)
 
 
 def hyper_pascal(counts: ArrayLike, *, min_expected: float = 1.0) -> HyperPascal:
@@ -127,7 +128,7 @@ def hyper_pascal(counts: ArrayLike, *, min_expected: float = 1.0) -> HyperPascal
         ("m reaches 0", "m grows without bound"),
         ("q reaches 0, which is the hyper-Poisson law", "q reaches 1"),
     ]
-    return _settled(fit, best, _LENGTH_BOX, limits, k=a / q if q else None, m=m, q=q)
+    return _with_parameters(fit, best, _LENGTH_BOX, limits, k=a / q if q else None, m=m, q=q)
 
 
 def hyper_poisson(counts: ArrayLike, *, min_expected: float = 1.0) -> HyperPoisson:
@@ -140,7 +141,7 @@ def hyper_poisson(counts: ArrayLike, *, min_expected: float = 1.0) -> HyperPoiss
         ("a reaches 0", "a / b grows without bound"),
         ("b reaches 0", "a and b grow without bound, which is the geometric law"),
     ]
-    return _settled(fit, best[:2], _LENGTH_BOX[:2], limits, a=a, b=b)
+    return _with_parameters(fit, best[:2], _LENGTH_BOX[:2], limits, a=a, b=b)
 
 
 def _length_parameters(point: Sequence[float]) -> tuple[float, float, float]:
@@ -150,15 +151,16 @@ def _length_parameters(point: Sequence[float]) -> tuple[float, float, float]:
 
 
 def _fit_lengths(law: type[_F], counts: ArrayLike, free: int, min_expected: float) -> tuple[_F, list[float] | None]:
-    """The goodness of the best point of the box, and that point. With two free parameters, q is 0."""
+    """The goodness of fit at the best coordinates, and those coordinates. With two free parameters, q is 0."""
     observed = np.trim_zeros(checked_counts(counts), "b").astype(float)
-    if lacking := _lacking(law, observed, free):
-        return lacking, None
+    if unfitted := _too_little_data(law, observed, free):
+        return unfitted, None
     if len(observed) > _core.segments.MOST_CLASSES:
         return law(status="failed", reason=f"a length exceeds {_core.segments.MOST_CLASSES:,}"), None
     longer = (np.cumsum(observed[:0:-1])[::-1] / observed.sum()).tolist()
     held = [0.0] * (3 - free)
-    # With no length 1, the ratio r = P(2) / P(1) may grow without bound as t falls. In r·t that path is straight.
+    # If no length is 1, the likelihood has a curved ridge on which r = P(2) / P(1) grows as t falls. Searching over
+    # r·t in place of r makes the ridge straight.
     power = 0 if observed[0] else 1
 
     def in_box(point: Sequence[float]) -> list[float]:
@@ -180,7 +182,7 @@ def _fit_lengths(law: type[_F], counts: ArrayLike, free: int, min_expected: floa
     return law(**_goodness(observed, logs, free, min_expected)), in_box(best)
 
 
-def _lacking(law: type[_F], counts: Floats, parameters: int) -> _F | None:
+def _too_little_data(law: type[_F], counts: Floats, parameters: int) -> _F | None:
     if counts.sum() >= FEWEST_OBSERVATIONS and np.count_nonzero(counts) > parameters:
         return None
     reason = f"it needs {FEWEST_OBSERVATIONS} observations in {parameters + 1} classes"
@@ -192,7 +194,7 @@ def _failed(law: type[_F]) -> _F:
 
 
 def _minimise(loss: _Loss, starts: Iterable[Sequence[float]], box: _Box) -> list[float] | None:
-    """The lowest point found, if the loss is flat there or falls only out of the box."""
+    """The best point from these starts, or `None` if its gradient, projected onto the box, is not near zero."""
     low, high = np.array(box).T
 
     def search(start: Floats) -> Any:
@@ -217,7 +219,9 @@ def _goodness(observed: Floats, log_probabilities: Floats, parameters: int, min_
     }
 
 
-def _settled(fit: _F, point: Sequence[float], box: _Box, limits: Sequence[tuple[str, str]], **parameters: Any) -> _F:
+def _with_parameters(
+    fit: _F, point: Sequence[float], box: _Box, limits: Sequence[tuple[str, str]], **parameters: Any
+) -> _F:
     """The fit with its parameters, unless `point` is on an edge. `limits` says what each edge means."""
     # Where m has a limit, the other parameters follow it or no longer matter, so it is named first.
     for axis in sorted(range(len(point)), key=lambda axis: axis != 1):

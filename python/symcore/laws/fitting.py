@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from symcore import _core
+from symcore import _core, checks
 from symcore.errors import InputError
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -63,14 +63,14 @@ def _pool_starts(expected: Floats, min_expected: float) -> NDArray[np.intp]:
         if pooled >= min_expected:
             starts.append(place)
             pooled = 0.0
-    # What is left over on the left joins its neighbour.
+    # Classes at the left that expect too little join the pool to their right.
     starts[-1:] = [0]
     return np.array(starts[::-1])
 
 
 def checked_min_expected(value: object) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < np.inf:
-        raise InputError(f"min_expected must be a number above 0, not {value!r}")
+        raise InputError(f"{checks.subject('min_expected')} must be a number above 0, not {value!r}")
     return float(value)
 
 
@@ -94,5 +94,5 @@ def checked_counts(counts: ArrayLike, name: str = "counts") -> NDArray[np.int64]
 
 
 def fit_notes(fits: Mapping[str, Fit]) -> Iterable[str]:
-    """A sentence on each of the titled fits that is not sound."""
+    """A note for each fit that is not sound. The keys are the fits' titles."""
     return (f"{title} ({fit.status}): {fit.reason}." for title, fit in fits.items() if fit.reason)

@@ -1,4 +1,4 @@
-"""The Random Book Transformation: the spectrum of a random sample of a text."""
+"""The Random Book Transformation: the expected frequency spectrum of a random sample of a text."""
 
 import numpy as np
 from numpy.typing import ArrayLike

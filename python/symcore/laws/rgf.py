@@ -63,7 +63,7 @@ def rgf(tokens: int, types: int, k_max: int) -> Rgf:
 
 
 def solve(tokens: int, types: int, k_max: int) -> Rgf:
-    """As `rgf`, but figures that fix no law give a fit that says so."""
+    """Like `rgf`, but if the figures determine no law, this returns a fit with that status and does not raise."""
     fit = Rgf(tokens=tokens, types=types, k_max=k_max)
     if obstacle := _obstacle(tokens, types, k_max):
         return replace(fit, status="too little data", reason=obstacle)

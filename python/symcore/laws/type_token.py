@@ -71,8 +71,9 @@ def type_token(curve: ArrayLike, *, model: Model = "anchored") -> TypeToken:
 def _least_squares(terms: Floats, y: Floats) -> Floats | None:
     """The p that brings exp(p·terms) closest to `y`, starting from the fit of ln y.
 
-    Only the residuals' length and their part in the span of the Jacobian steer Levenberg–Marquardt. It gets both in
-    a basis of a few vectors, which spares it a QR factorisation of the whole curve at every step.
+    A Levenberg–Marquardt step depends only on the norm of the residuals and on their projection onto the Jacobian's
+    columns. So the solver gets an equivalent problem with one residual for each parameter and one for the remainder,
+    which saves a QR factorisation over the whole curve at every step.
     """
     size = len(terms)
     known: dict[bytes, tuple[Floats, Floats]] = {}

@@ -70,12 +70,12 @@ def counted(number: int, noun: str) -> str:
 
 
 def printable(text: str) -> str:
-    """`text` with escapes for the characters that would steer a terminal, reorder a line or break an SVG."""
+    """`text` with escapes for the characters that would control a terminal, reorder a line or break an SVG."""
     if text.isprintable():
         return text
-    return "".join(ascii(char)[1:-1] if _steers(char) else char for char in text)
+    return "".join(ascii(char)[1:-1] if _needs_escape(char) else char for char in text)
 
 
-def _steers(char: str) -> bool:
+def _needs_escape(char: str) -> bool:
     reorders = unicodedata.bidirectional(char) in {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
     return reorders or unicodedata.category(char) in {"Cc", "Cs", "Zl", "Zp"} or char in "\ufffe\uffff"

@@ -19,12 +19,12 @@ def cover_missing_glyphs(figure: Figure) -> None:
     missing = _lacking(default, {char for text in texts for char in text.get_text()} - {"\n"})
     if not missing:
         return
-    # What a font holds for private use is not the user's sign.
+    # Private-use characters differ from font to font, so no installed font can be trusted to show the user's sign.
     private = {char for char in missing if unicodedata.category(char) == "Co"}
     families, missing = _families_for(missing - private)
     missing |= private
 
-    # Tick labels are written anew at each draw, so they are changed at their source.
+    # Matplotlib regenerates tick labels at each draw, so set them on the axis.
     for axis, labels in axis_labels.items():
         if any(missing.intersection(tick.get_text()) for tick in labels):
             axis.set_ticks(axis.get_ticklocs(), [_spelled(tick.get_text(), missing) for tick in labels])
@@ -43,7 +43,7 @@ def _families_for(chars: set[str]) -> tuple[list[str], set[str]]:
     families = []
     for entry in sorted(font_manager.fontManager.ttflist, key=lambda entry: ("Sans" not in entry.name, entry.name)):
         if chars and entry.style == "normal" and entry.weight == 400 and not entry.name.startswith("Last Resort"):
-            # Matplotlib's list outlives fonts that are removed.
+            # Matplotlib's cached list may name fonts that have since been removed.
             with suppress(OSError, RuntimeError):
                 if (left := _lacking(entry.fname, chars)) != chars:
                     families.append(entry.name)

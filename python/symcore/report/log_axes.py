@@ -10,7 +10,7 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def label_plainly(axes: Axes) -> None:
-    """Call this once the data are drawn."""
+    """Put plain labels on the logarithmic axes. Call this after drawing the data."""
     for axis, (low, high) in ((axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim())):
         if axis.get_scale() == "log":
             narrow = high < _WIDEST_WITH_STEPS * low

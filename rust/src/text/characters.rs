@@ -58,7 +58,7 @@ impl Character {
         self.0 & OTHER != OTHER
     }
 
-    /// The code point of the lower case in NFC, unless that depends on more than the character that comes before.
+    /// The lower-case code point in NFC, or `None` if this character and the one before do not determine it.
     pub fn lower_after(self, before: Self) -> Option<u32> {
         let class = self.0 >> CLASS_SHIFT;
         (self.0 & SETTLED != 0 && (class == 0 || class >= before.0 >> CLASS_SHIFT)).then_some(self.0 & LOWER)

@@ -6,7 +6,7 @@ use crate::corpus::MAX_SIGNS;
 use crate::ensure;
 use crate::error::Result;
 
-/// The longest strings that are their own keys, of two words and of four. The last byte holds the length.
+/// The longest strings that are packed into a key of two or of four 64-bit words. The last byte holds the length.
 const SHORT: usize = 15;
 const MEDIUM: usize = 31;
 
@@ -20,7 +20,7 @@ pub struct Lexicon {
 }
 
 impl Lexicon {
-    /// The number of the first `length` bytes of `window`. Bytes to spare after them make this faster.
+    /// The sign number of the first `length` bytes of `window`. This is faster if `window` extends beyond them.
     #[inline(always)]
     pub fn get(&self, window: &[u8], length: usize) -> Option<u32> {
         if length <= SHORT {

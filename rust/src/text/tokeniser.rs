@@ -67,7 +67,7 @@ impl Tokeniser {
         Self { signs, texts, lexicon: Lexicon::default(), codes: Vec::new(), lengths: Vec::new(), text_start: 0 }
     }
 
-    /// Reads on. Lines end in LF, and `text` stops at the end of a line or between two signs.
+    /// Reads the next chunk. Lines must end in LF, and `text` must stop at the end of a line or between two signs.
     pub fn feed(&mut self, text: &str) -> Result<()> {
         let most = if self.signs == Signs::Letters { text.len() } else { text.len().div_ceil(2) };
         ensure!(self.codes.try_reserve(most).is_ok(), "there is not enough memory for so many signs");

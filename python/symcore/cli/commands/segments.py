@@ -35,7 +35,8 @@ def segments(
         if files:
             paths = lookups.files_without(files, [syllables, groups])
             texts: dict[str, str] = read_documents(paths, **reading)
-            options["groups"] = lookups.groups_by_folder(texts, paths)
+            unfiltered = symcore.read_documents(paths, encoding=encoding) if "where" in reading else texts
+            options["groups"] = lookups.groups_by_folder(unfiltered, paths)
         else:
             texts, options["groups"], options["syllables"] = example()
         if groups:

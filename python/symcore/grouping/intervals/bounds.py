@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from symcore import columns
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 
 LARGEST_BOUND = 1e100
 
@@ -113,7 +113,7 @@ def _spelling(column: str) -> str:
 
 
 def _places_of(word: str, column: str, *, glued: bool = False) -> Iterator[tuple[int, int]]:
-    """Where `word` is a word of a column's name, the last place first; if `glued`, then also as in "tmin"."""
+    """The spans of `word` in a column's name, from the right. With `glued`, then those inside words ("tmin")."""
     edge = r"(?:(?<![^\W\d_])|(?![^\W\d_])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]))"
     for pattern in [f"{edge}(?i:{word}){edge}", *[f"(?i:{word})"] * glued]:
         yield from reversed([match.span() for match in re.finditer(pattern, column)])
@@ -127,18 +127,18 @@ def _stem(before: str, after: str) -> str:
 
 
 def _refuse_lone_bounds(frame: pl.DataFrame, others: list[str]) -> None:
-    """A misspelt partner would otherwise drop a variable from the analysis."""
+    """Refuse a bound without its other bound, so that a misspelt column cannot silently drop a variable."""
     for column in others:
         named_as_bound = any(any(_places_of(word, column)) for words in _BOUND_WORDS for word in words)
         if named_as_bound and has_numbers(frame[column]):
             raise InputError(
                 f"column {column!r} looks like a bound, but no column matches it; "
-                "name its partner alike, or list the intervals to use with --variables"
+                f"name its partner alike, or list the intervals to use with {option('variables')}"
             )
 
 
 def _refuse_summaries(labels: pl.DataFrame) -> None:
-    """A spreadsheet's row of totals or means would take a cluster of its own, or pull one."""
+    """Refuse a row that is labelled as a total or a mean. It would form its own cluster or distort another."""
     for cells in labels.select(pl.col(pl.String)):
         if len(rows := cells.str.contains(_SUMMARY).arg_true()) and cells.drop_nulls().is_unique().all():
             raise InputError(
@@ -148,7 +148,7 @@ def _refuse_summaries(labels: pl.DataFrame) -> None:
 
 
 def _refuse_totals(values: NDArray[np.float64]) -> None:
-    """The same for totals under any name, or none."""
+    """Refuse a last row that is the sum of the others, whatever its label."""
     if len(values) > _FEW_ROWS and values[-1].any() and np.allclose(values[:-1].sum(axis=0), values[-1], 1e-3, 0):
         raise InputError(f"data row {len(values)} is the sum of the others; remove it or, if it is data, move it up")
 

@@ -15,11 +15,11 @@ Distance: TypeAlias = Literal[FixedDistance, "adaptive-l2"]
 
 
 @dataclass(frozen=True)
-class Form:
-    """A distance's term for one variable: the differences by `rule`, times `weights`, over `divisor`.
+class Formula:
+    """One variable's part of a distance: squared or absolute differences (`rule`), times `weights`, over `divisor`.
 
     The weights, of the midpoint and then the half-width, are whole numbers so that ties in the data stay ties.
-    A form with no weight for half-widths adds a third of each interval's own squared half-width instead.
+    A formula with no weight for half-widths adds a third of each interval's own squared half-width instead.
     """
 
     rule: Literal["squares", "adaptive", "absolute"]
@@ -31,18 +31,18 @@ class Form:
         return len(self.weights) == 2
 
     def own_terms(self, half_widths: NDArray[np.float64]) -> NDArray[np.float64]:
-        """What each variable adds over these rows, whatever they are compared with."""
+        """For each variable, the part of these rows' summed distances that does not depend on the prototype."""
         terms: NDArray[np.float64] = np.square(half_widths[: 0 if self.compares_widths else None]).sum(axis=0) / 3
         return terms
 
 
-FORMS: dict[Distance, Form] = {
-    "wasserstein": Form("squares", (3, 1), 3),
-    "l2": Form("squares", (2, 2)),
-    "adaptive-l2": Form("adaptive", (2, 2)),
+FORMULAS: dict[Distance, Formula] = {
+    "wasserstein": Formula("squares", (3, 1), 3),
+    "l2": Formula("squares", (2, 2)),
+    "adaptive-l2": Formula("adaptive", (2, 2)),
     # The larger difference of bounds is the sum of the absolute differences of midpoint and half-width.
-    "hausdorff": Form("absolute", (1, 1)),
-    "tran-duckstein": Form("squares", (1,)),
+    "hausdorff": Formula("absolute", (1, 1)),
+    "tran-duckstein": Formula("squares", (1,)),
 }
 
 
@@ -56,16 +56,16 @@ def midpoints_and_half_widths(bounds: NDArray[np.float64]) -> NDArray[np.float64
 
 
 def interval_distance(first: ArrayLike, second: ArrayLike, *, distance: FixedDistance = "wasserstein") -> float:
-    """The summed terms between two intervals, or two rows of intervals. All but Hausdorff's are squared distances.
+    """The distance between two intervals, or its sum over two rows of intervals. All but Hausdorff's are squared.
 
     Examples:
-        >>> symcore.interval_distance([1, 3], [2, 8], distance="hausdorff")
+        >>> interval_distance([1, 3], [2, 8], distance="hausdorff")
         5.0
     """
     checks.choice("distance", distance, FixedDistance)
     if np.shape(first) != np.shape(second):
         raise InputError("both rows must hold the same number of intervals")
-    form, bounds = FORMS[distance], of_array([first, second])
+    formula, bounds = FORMULAS[distance], of_array([first, second])
     points = midpoints_and_half_widths(bounds.values)
-    differences = np.abs(points[0] - points[1])[:, : len(form.weights)] ** (1 if form.rule == "absolute" else 2)
-    return float((differences * form.weights).sum() / form.divisor + form.own_terms(points[..., 1]).sum())
+    differences = np.abs(points[0] - points[1])[:, : len(formula.weights)] ** (1 if formula.rule == "absolute" else 2)
+    return float((differences * formula.weights).sum() / formula.divisor + formula.own_terms(points[..., 1]).sum())

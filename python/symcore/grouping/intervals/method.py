@@ -9,9 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from symcore import _core, checks, columns, progress
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.grouping.intervals import bounds
-from symcore.grouping.intervals.distances import FORMS, Distance, midpoints_and_half_widths
+from symcore.grouping.intervals.distances import FORMULAS, Distance, midpoints_and_half_widths
 from symcore.grouping.intervals.search import Baseline, Partition, Search
 from symcore.grouping.scores import corrected_rand
 from symcore.result import PYTHON_ONLY, Result
@@ -26,10 +26,11 @@ class IntervalsResult(Result):
 
     Attributes:
         name: What was clustered.
-        criterion: The summed terms from each row to its prototype: the inertia within clusters.
+        criterion: The sum of the distances from each row to its prototype (its cluster's centre): the inertia within
+            clusters. All distances but Hausdorff's are squared.
         total_inertia: The criterion of a single cluster.
-        between_inertia: The summed terms from the prototypes to that single one, once for each row. It is `None` for
-            the Hausdorff and adaptive distances, whose total does not split.
+        between_inertia: The sum of the distances from each row's prototype to the overall prototype. It is `None` for
+            the Hausdorff and adaptive distances, whose total is not the sum of the two parts.
         explained: The share of the total that the clusters remove.
         baseline: That share for `rows` of the rows and `starts` starts, beside the same search after each variable
             is shuffled on its own; `p_value` is the share of shuffles that do as well, the original among them.
@@ -84,23 +85,23 @@ def intervals(
         table: A Polars or pandas frame with column pairs (`x_lo` and `x_hi`, `x_min` and `x_max`, `LB_x` and `UB_x`)
             or cells like "[1, 3]"; or an array of rows, variables and two bounds.
         clusters: How many to form. By default, as many as there are classes.
-        distance: "wasserstein", "l2", "adaptive-l2", "hausdorff" or "tran-duckstein".
+        distance: How two intervals are compared.
         classes: The column of known classes, or a class for each row. They score the result and never steer it.
         variables: The intervals to use; by default all. A plain column named here counts as intervals of width 0.
         standardize: Divide each variable by its standard deviation first, as mixed units need.
-        starts: By default 200, and up to 2,000 for a table of under 1,000 rows.
+        starts: How many random starts to try. By default 200, and up to 2,000 for a table of under 1,000 rows.
         permutations: How many shuffled tables to cluster.
         name: What the result and errors call the table.
         rng: The seed.
-        threads: By default all cores. The numbers do not depend on it.
+        threads: How many threads to use; by default all cores. The numbers do not depend on it.
 
     Examples:
-        >>> symcore.intervals([[0, 2], [0, 3], [8, 9], [7, 9]], clusters=2).labels
+        >>> intervals([[0, 2], [0, 3], [8, 9], [7, 9]], clusters=2).labels
         array([1, 1, 2, 2])
     """
     checks.choice("distance", distance, Distance)
     permutations = checks.whole("permutations", permutations, 1, _core.intervals.MAX_TWINS)
-    seed, threads, form = checks.seed(rng), checks.threads(threads), FORMS[distance]
+    seed, threads, formula = checks.seed(rng), checks.threads(threads), FORMULAS[distance]
     try:
         found, members = _read(table, classes, variables)
         rows = members.height
@@ -111,7 +112,7 @@ def intervals(
         scales = _scales(points) if standardize else np.ones(len(found.variables))
         if standardize:
             points /= scales[:, None]
-        search = Search(points, form, seed, threads)
+        search = Search(points, formula, seed, threads)
         with progress.stage(0, 19, 20):
             best = search.best(clusters, starts)
     except InputError as error:
@@ -128,13 +129,13 @@ def intervals(
     notes = [*_cautions(best, baseline, starts)]
     if found.others:
         notes.insert(0, f"Columns left out, as they hold no intervals: {columns.listed(found.others)}.")
-    if not standardize and form.rule != "adaptive":
+    if not standardize and formula.rule != "adaptive":
         notes += _dominance(by_variable)
     return IntervalsResult(
         name=name,
         criterion=criterion,
         total_inertia=total,
-        between_inertia=max(total - criterion, 0.0) if form.rule == "squares" else None,
+        between_inertia=max(total - criterion, 0.0) if formula.rule == "squares" else None,
         explained=1 - criterion / total if total else None,
         baseline=baseline,
         corrected_rand=None if classes is None else corrected_rand(members["class"].rank("dense").to_numpy(), labels),
@@ -183,7 +184,7 @@ def _read(
 
 
 def _names_rows(cells: pl.Series) -> bool:
-    """Whether the cells all differ, and are words or a running number: a measurement is not to pass for a name."""
+    """Whether a column names the rows: its cells all differ, and are words or consecutive whole numbers."""
     if not (cells.dtype == pl.String or cells.dtype.is_integer()) or cells.drop_nulls().n_unique() < len(cells):
         return False
     if not bounds.has_numbers(cells):
@@ -203,7 +204,7 @@ def _checked_classes(classes: Any, rows: int) -> pl.Series:
     distinct = labels.unique(maintain_order=True)
     if len(distinct) in (1, rows):
         cause = "all rows are of one class" if len(distinct) == 1 else "no two rows share a class"
-        raise InputError(f"{cause}, so the classes cannot score a clustering; leave out --classes")
+        raise InputError(f"{cause}, so the classes cannot score a clustering; leave out {option('classes')}")
     # Single letters such as A and a may well be two classes.
     words = distinct.filter(distinct.str.len_chars() > 1)
     if len(alike := words.filter(words.str.to_lowercase().is_duplicated())):
@@ -213,7 +214,9 @@ def _checked_classes(classes: Any, rows: int) -> pl.Series:
 
 def _cluster_count(clusters: int | None, members: pl.DataFrame) -> int:
     if clusters is None and "class" not in members.columns:
-        raise InputError("say how many clusters to form with --clusters, or name a column of known --classes")
+        raise InputError(
+            f"say how many clusters to form with {option('clusters')}, or name a column of known {option('classes')}"
+        )
     count = checks.whole("clusters", members["class"].n_unique() if clusters is None else clusters)
     if count > members.height:
         raise InputError(f"{count:,} clusters need as many rows, and there are {members.height:,}; ask for fewer")
@@ -260,5 +263,6 @@ def _dominance(variables: pl.DataFrame) -> Iterator[str]:
     if len(inertia) > 1 and inertia.max() > DOMINANT_SHARE * inertia.sum():
         yield (
             f"{variables['variable'][int(inertia.argmax())]} holds over {DOMINANT_SHARE:.0%} of the inertia "
-            "and so all but decides the clusters. If the variables have different units, use --standardize."
+            "and so all but decides the clusters. "
+            f"If the variables have different units, use {option('standardize', True)}."
         )

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from symcore import _core
 from symcore.errors import InputError
-from symcore.grouping.intervals.distances import Form
+from symcore.grouping.intervals.distances import Formula
+from symcore.resampling.comparison import compare
 
 # The baseline searches every shuffled table anew, so it takes a sample of the rows and fewer starts.
 BASELINE_ROWS = 500
@@ -15,13 +16,17 @@ BASELINE_ROWS_PER_CLUSTER = 10
 BASELINE_FEWEST_STARTS = 4
 BASELINE_ROWS_TIMES_STARTS = 2000
 
-# Criteria this close are equal but for rounding.
-TIE = 1 + 1e-10
+# A start reached the best criterion if it is within this factor of it, which allows for rounding.
+_SAME_OPTIMUM = 1 + 1e-10
 
 
 @dataclass(frozen=True)
 class Partition:
-    """Clusters numbered by their first rows. The arrays after `labels` have a row for each, and a column a variable."""
+    """Clusters, numbered in order of their first rows.
+
+    The arrays after `labels` have a row for each cluster and a column for each variable. `terms` holds the parts of
+    the criterion.
+    """
 
     labels: NDArray[np.int64]
     midpoints: NDArray[np.float64]
@@ -46,13 +51,13 @@ class Baseline:
 
 
 class Search:
-    """Rows of midpoints and half-widths, under one distance."""
+    """Clusters one table, given as midpoints and half-widths, under one distance."""
 
-    def __init__(self, points: NDArray[np.float64], form: Form, seed: int, threads: int) -> None:
-        self.points, self.form, self.seed, self.threads = points, form, seed, threads
-        self.compared = points[..., : len(form.weights)]
-        weights = np.array(form.weights, np.float64)
-        self.table = _core.intervals.Table(self.compared.ravel(), self.compared[0].size, weights, form.rule)
+    def __init__(self, points: NDArray[np.float64], formula: Formula, seed: int, threads: int) -> None:
+        self.points, self.formula, self.seed, self.threads = points, formula, seed, threads
+        self.compared = points[..., : len(formula.weights)]
+        weights = np.array(formula.weights, np.float64)
+        self.table = _core.intervals.Table(self.compared.ravel(), self.compared[0].size, weights, formula.rule)
 
     def best(self, clusters: int, starts: int) -> Partition:
         found, criteria = self.table.search(clusters, starts, self.seed, self.threads)
@@ -66,16 +71,16 @@ class Search:
             values.reshape(clusters, *self.compared.shape[1:])[order]
             for values in (found.points, found.weights, found.scatter)
         )
-        terms = (weights * scatter).sum(axis=2) / self.form.divisor
-        if not self.form.compares_widths:
-            terms += [self.form.own_terms(self.points[labels == cluster, :, 1]) for cluster in range(clusters)]
+        terms = (weights * scatter).sum(axis=2) / self.formula.divisor
+        if not self.formula.compares_widths:
+            terms += [self.formula.own_terms(self.points[labels == cluster, :, 1]) for cluster in range(clusters)]
         return Partition(
             labels=labels,
             midpoints=points[..., 0],
-            half_widths=points[..., 1] if self.form.compares_widths else np.zeros_like(terms),
-            weights=weights[..., 0] / self.form.weights[0],
+            half_widths=points[..., 1] if self.formula.compares_widths else np.zeros_like(terms),
+            weights=weights[..., 0] / self.formula.weights[0],
             terms=terms,
-            best_starts=int((criteria <= criteria.min() * TIE).sum()),
+            best_starts=int((criteria <= criteria.min() * _SAME_OPTIMUM).sum()),
             discarded_starts=int(np.isinf(criteria).sum()),
             settled=found.settled,
         )
@@ -87,28 +92,20 @@ class Search:
         if clusters == 1 or self.points.shape[1] == 1:
             return Baseline(rows, starts)
         chosen = np.sort(np.random.default_rng(self.seed).choice(len(self.points), rows, replace=False))
-        sample = Search(self.points[chosen], self.form, self.seed, self.threads)
+        sample = Search(self.points[chosen], self.formula, self.seed, self.threads)
         observed = sample.table.search(clusters, starts, self.seed, self.threads)[1].min()
         shuffled = sample.table.twins(clusters, starts, permutations, self.seed, self.threads)
-        shuffled = shuffled[np.isfinite(shuffled)]
         # No shuffle changes the criterion of a single cluster.
         whole = sample.table.search(1, 1, self.seed, 1)[1][0]
-        if np.isinf(observed) or not len(shuffled) or not whole:
+        if np.isinf(observed) or np.isinf(shuffled).all() or not whole:
             return Baseline(rows, starts)
-        total = whole + self.form.own_terms(sample.points[..., 1]).sum() * self.form.divisor
-        shares = (whole - shuffled) / total
-        return Baseline(
-            rows,
-            starts,
-            explained=float((whole - observed) / total),
-            shuffled_explained=float(shares.mean()),
-            shuffled_sd=float(shares.std(ddof=1)) if len(shares) > 1 else None,
-            p_value=float((1 + (shuffled <= observed * TIE).sum()) / (1 + len(shuffled))),
-        )
+        total = whole + self.formula.own_terms(sample.points[..., 1]).sum() * self.formula.divisor
+        test = compare((whole - observed) / total, (whole - shuffled) / total, "greater")
+        return Baseline(rows, starts, test.observed, test.null_mean, test.null_sd, test.p_value)
 
     def _why_none(self, clusters: int, starts: int) -> str:
         distinct = len(np.unique(self.compared, axis=0))
         if distinct < clusters:
-            kind = "rows" if self.form.compares_widths else "rows of midpoints"
+            kind = "rows" if self.formula.compares_widths else "rows of midpoints"
             return f"{clusters:,} clusters need as many different {kind}, and there are {distinct:,}; ask for fewer"
         return f"each of the {starts:,} starts left a cluster empty; ask for more starts or fewer clusters"

@@ -1,4 +1,8 @@
-"""Rieger's three matrices, each from the inner products of the rows of the one before."""
+"""Rieger's three matrices over words.
+
+α holds the correlations between words, δ1 the Euclidean distances between the rows of α, and δ2 those between the rows
+of δ1. Each is computed from inner products.
+"""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +27,13 @@ _WORDS_PER_TEXT = 2.5
 
 @dataclass(frozen=True)
 class Residuals:
-    """Words as vectors over texts: a row each of `dense`, with the products over further texts in `sparse`."""
+    """Each word's observed minus expected counts, as a vector over the texts.
+
+    Attributes:
+        dense: A row for each word, over the texts that are stored in full.
+        sparse: The inner products of the words' vectors over the other texts, if there are any.
+        varies: Whether a word's vector is other than zero.
+    """
 
     dense: NDArray[np.float64]
     sparse: NDArray[np.float64] | None
@@ -70,7 +80,7 @@ class Spaces:
     def first_distances(
         self, residuals: Residuals, kept: NDArray[np.bool_], dtype: type[np.floating[Any]], alpha: Matrix | None = None
     ) -> Matrix:
-        """δ1, from the correlations `alpha` if they are at hand and of use."""
+        """δ1. Pass the correlations `alpha`, if already computed, to save computing them again."""
         words, texts = residuals.dense.shape
         if residuals.sparse is not None or texts * _WORDS_PER_TEXT > words:
             return self._distances(self.correlations(residuals, kept, dtype) if alpha is None else alpha)
@@ -82,7 +92,7 @@ class Spaces:
 
     def second_distances(self, first: Matrix) -> Matrix:
         """δ2 from δ1."""
-        # The rows are long and alike. About their mean they are short, so that little cancels.
+        # Centring leaves the distances unchanged, and avoids cancellation between large, nearly equal inner products.
         return self._distances(first - first.mean(axis=0))
 
     def rough_distances(self, residuals: Residuals, kept: NDArray[np.bool_]) -> NDArray[np.float32]:

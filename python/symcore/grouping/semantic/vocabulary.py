@@ -1,4 +1,4 @@
-"""Which words a space holds, and why another is missing."""
+"""The words of a semantic space, and the reason if a requested word is not among them."""
 
 import difflib
 import unicodedata
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from symcore import _core, checks
 from symcore.columns import listed
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.grouping.semantic.baselines import MIN_WORDS
 
 
@@ -49,7 +49,7 @@ class Vocabulary:
         if len(chosen) < MIN_WORDS:
             raise InputError(
                 f"{corpus.name}: a space needs {MIN_WORDS} words, but the vocabulary has {len(chosen)} that occur in "
-                f"{min_texts} texts or more; add texts, or lower --min-texts"
+                f"{min_texts} texts or more; add texts, or lower {option('min_texts')}"
             )
         return cls(corpus.name, words, counts, texts, chosen.astype(np.uint32), min_texts, tuple(notes))
 
@@ -66,18 +66,18 @@ class Vocabulary:
         elif (sign := self.words.index(word)) in self.chosen:
             cause = "it has the same share of every text, so it correlates with nothing; choose another word"
         elif self.texts[sign] < self.min_texts:
-            cause = f"it occurs in only {self.texts[sign]} of the texts; lower --min-texts from {self.min_texts}"
+            fix = f"lower {option('min_texts')} from {self.min_texts}"
+            cause = f"it occurs in only {self.texts[sign]} of the texts; {fix}"
         else:
             enough = np.count_nonzero((self.counts >= self.counts[sign]) & (self.texts >= self.min_texts))
-            fix = (
-                f"raise --vocabulary to {enough}, or " if len(self.chosen) < enough <= _core.semantic.MAX_WORDS else ""
-            )
-            cause = f"it is not among the {len(self.chosen):,} words chosen; {fix}list it in a --vocabulary file"
+            vocabulary = option("vocabulary")
+            fix = f"raise {vocabulary} to {enough}, or " * bool(len(self.chosen) < enough <= _core.semantic.MAX_WORDS)
+            cause = f"it is not among the {len(self.chosen):,} words chosen; {fix}give {vocabulary} a list with it"
         raise InputError(f"{self.name}: {word!r} is not in the vocabulary: {cause}")
 
 
 def _spelled_as_in(words: list[str] | dict[str, int], word: object) -> str:
-    """A word as it was typed if the corpus has it so, else as the reader of prose spells it."""
+    """The word as typed or, if only that form is among `words`, in lower case with plain apostrophes."""
     typed = unicodedata.normalize("NFC", str(word))
     lowered = typed.strip().lower().replace("’", "'")
     return lowered if typed not in words and lowered in words else typed

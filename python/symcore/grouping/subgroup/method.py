@@ -1,4 +1,8 @@
-"""From a table of roots to levels, trees and their support."""
+"""From a table of roots to separation levels, trees and their bootstrap support.
+
+A root is a cognate set. A language's residues are the roots that it has. A slice holds the roots that occur in the
+same number of languages. The broad-front tree is the UPGMA tree of the levels.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -10,14 +14,12 @@ from numpy.typing import NDArray
 from symcore import _core, checks, progress
 from symcore.cognates import PRESENT, UNKNOWN, Cognates
 from symcore.columns import listed, series_of
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.grouping.linkage import linkage
 from symcore.grouping.subgroup import selection
 from symcore.grouping.subgroup.result import Estimator, SubgroupResult
 from symcore.grouping.subgroup.trees import LanguageTree
-
-# Rounding must not break a tie between a table and a twin.
-_TIE = 1e-9
+from symcore.resampling.comparison import compare
 
 
 def subgroup(
@@ -41,8 +43,8 @@ def subgroup(
             Holm's and `sum` its sum; `pooled` and the experimental `margin` are symcore's own, and skip no slice.
         only: Use just these languages, however little is known of them.
         exclude: Leave these languages out.
-        resamples: Bootstrap resamples of the roots, for the support of groups; 0 for none.
-        permutations: Shuffled tables that keep each root's frequency and each language's residues.
+        resamples: How many bootstrap resamples of the roots to draw, for the support of groups; 0 for none.
+        permutations: How many shuffled tables to draw. They keep each root's frequency and each language's root count.
         rng: The seed, or a NumPy generator to draw it from.
         threads: Threads to use; the numbers do not depend on it.
     """
@@ -57,13 +59,13 @@ def subgroup(
 
     core = _core.subgroup.Table(table.cells)
     slr, shared_anywhere, *_ = core.levels("slr")
-    _refuse_strangers(table, shared_anywhere, None)
+    _refuse_unrelated_pairs(table, shared_anywhere, None)
     levels, shared, slices_used, settled, (spread, correlation) = core.levels(estimator)
-    _refuse_strangers(table, shared, len(complete))
+    _refuse_unrelated_pairs(table, shared, len(complete))
     if not settled:
         raise InputError(
             "the weights of 'margin' do not settle, as when a language has every root that another has; "
-            "use --estimator pooled"
+            f"use {option('estimator', 'pooled')}"
         )
     slices = _slices(complete)
     skipped = (
@@ -88,7 +90,10 @@ def subgroup(
     )
     with progress.stage(resamples, permutations, resamples + permutations):
         twins = (_core.subgroup.Table(complete) if sliced else core).twins(estimator, permutations, seed, threads)
-    spreads, correlations = twins[:, 0], twins[~np.isnan(twins[:, 1]), 1]
+    spread_test, correlation_test = compare(spread, twins[:, 0], "greater"), compare(correlation, twins[:, 1])
+
+    # Every level is finite, so every table has a spread.
+    assert spread_test.null_mean is not None and spread_test.p_value is not None
 
     notes = [*_cautions(table, estimator, pairs, left_out, len(complete))]
     if with_gaps:
@@ -96,7 +101,7 @@ def subgroup(
             f"In {with_gaps:,} of {resamples:,} resamples some pair shared no root; it then took the highest level of "
             "the other pairs."
         )
-    if np.isnan(correlation) or not len(correlations):
+    if correlation_test.p_value is None:
         notes.append("A correlation is undefined where all pairs have the same level or the same residues.")
     return SubgroupResult(
         estimator=estimator,
@@ -113,10 +118,10 @@ def subgroup(
         nj_newick=nj_tree.newick(names),
         groups=_groups(names, tree, nj_tree, levels),
         spread=spread,
-        shuffled_spread=float(spreads.mean()),
-        p_value=float(1 + (spreads >= spread * (1 - _TIE)).sum()) / (1 + permutations),
-        residue_correlation=None if np.isnan(correlation) else correlation,
-        shuffled_residue_correlation=float(correlations.mean()) if len(correlations) else None,
+        shuffled_spread=spread_test.null_mean,
+        p_value=spread_test.p_value,
+        residue_correlation=correlation_test.observed,
+        shuffled_residue_correlation=correlation_test.null_mean,
         slices=slices,
         pairs=pairs,
         tree=tree,
@@ -127,20 +132,20 @@ def subgroup(
     )
 
 
-def _refuse_strangers(table: Cognates, shared: NDArray[np.float64], complete: int | None) -> None:
+def _refuse_unrelated_pairs(table: Cognates, shared: NDArray[np.float64], complete: int | None) -> None:
     """Refuse a pair that shares no root, among all roots or among the `complete` ones."""
-    strangers = np.argwhere(np.triu(shared == 0, 1))
-    if not len(strangers):
+    unrelated = np.argwhere(np.triu(shared == 0, 1))
+    if not len(unrelated):
         return
-    first, second = (table.languages[index] for index in strangers[0])
-    more = f" (nor do {len(strangers) - 1:,} other pairs)" if len(strangers) > 1 else ""
+    first, second = (table.languages[index] for index in unrelated[0])
+    more = f" (nor do {len(unrelated) - 1:,} other pairs)" if len(unrelated) > 1 else ""
     if complete is None:
-        culprit = table.languages[np.bincount(strangers.ravel()).argmax()]
-        among, fix = "", f"leave out {repr(culprit) if more else 'one of them'} with --exclude"
+        culprit = table.languages[np.bincount(unrelated.ravel()).argmax()]
+        among, fix = "", f"leave out {repr(culprit) if more else 'one of them'} with {option('exclude')}"
     else:
         culprit = table.languages[(table.cells == UNKNOWN).sum(axis=0).argmax()]
         among = f" among the {complete:,} that are known in every language"
-        fix = f"use --estimator slr, or --exclude the least known languages, such as {culprit!r}"
+        fix = f"use {option('estimator', 'slr')}, or {option('exclude')} the least known languages, such as {culprit!r}"
     raise InputError(
         f"{first!r} and {second!r} share no root{among}{more}, so their separation level is undefined and there is no "
         f"tree; {fix}"
@@ -184,7 +189,7 @@ def _groups(names: tuple[str, ...], front: LanguageTree, nj: LanguageTree, level
         for node, split in tree.splits():
             first, second = (tree.members[branch] for branch in tree.children[node])
             level = float(levels.take(first, 0).take(second, 1).sum()) / (len(first) * len(second))
-            # Every tree parts one language from the rest.
+            # A split of one language from the rest is in every tree.
             in_both = split in others or len(split) in (1, len(names) - 1)
             rows.append((title, tree.support[node], level, in_both))
             members.append([names[leaf] for leaf in tree.members[node]])
@@ -204,7 +209,7 @@ def _cautions(
     if left_out:
         yield (
             f"Under {selection.FEWEST_COMPLETE:.0%} of the roots were known in every language, as slices need, so the "
-            f"least known languages are left out: {listed(left_out)}. Name languages with --only to choose."
+            f"least known languages are left out: {listed(left_out)}. Name languages with {option('only')} to choose."
         )
     if estimator != "slr" and complete < len(table.cells):
         yield (

@@ -21,13 +21,13 @@ class SubgroupResult(Result):
         estimator: The estimator of `levels`.
         languages: The names, in the order of every array.
         left_out: Languages that were too little known for a sliced estimator.
-        roots: The roots that some language has.
-        roots_used: Those that the estimator uses: for a sliced one, those known in every language.
+        roots: How many roots (cognate sets) occur in at least one language.
+        roots_used: How many of them the estimator uses. All but `slr` use those that are known in every language.
         skipped_slices: How often `mean` or `sum` skipped a slice because a pair shares nothing in it.
         residues: How many of the roots used each language has.
         shared: How many each pair has in common.
         levels: The separation level of each pair; higher is earlier. The diagonal is masked.
-        rooted: Whether the top of the broad-front tree is an estimate of the first split. Only for `slr`.
+        rooted: Whether the top of the broad-front (UPGMA) tree is an estimate of the first split. Only for `slr`.
         newick: The broad-front tree, with bootstrap support in percent.
         nj_newick: The unrooted neighbour-joining tree of the logarithms of the `slr` levels.
         groups: A row for each group of either tree: `tree`, `languages`, `support` (a share), `level` (the mean
@@ -36,7 +36,7 @@ class SubgroupResult(Result):
         shuffled_spread: Its mean in tables that keep only each root's frequency and each language's residues.
         p_value: The share of those tables, with this one counted in, whose spread is at least as large.
         residue_correlation: Of the logarithms of the levels with those of the products of residues.
-        shuffled_residue_correlation: Its mean in the shuffled tables, which is bias and no history.
+        shuffled_residue_correlation: Its mean in the shuffled tables, which shows the estimator's bias.
         slices: A row for each frequency: `frequency`, `roots` and each language's `residues`, of complete roots.
         pairs: A row for each pair: `first`, `second`, `first_residues`, `second_residues`, `shared`, `level`, `slr`
             (scaled up from the roots known in both to all roots, as the trees use it) and `skipped_slices`.

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from symcore.cognates import PRESENT, UNKNOWN, Cognates
 from symcore.columns import find_name
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 
-# With a smaller share of complete roots, slices say more about the gaps than about the languages.
+# A root is complete if it is known in every language. With a smaller share of these, missing data dominate the slices.
 FEWEST_COMPLETE = 0.2
 
 
@@ -25,7 +25,7 @@ def selected(table: Cognates, only: Iterable[str] | None, exclude: Iterable[str]
     cells = table.cells[:, [language in wanted for language in table.languages]]
     languages, present = tuple(name for name in table.languages if name in wanted), cells == PRESENT
     if not (has_roots := present.any(axis=0)).all():
-        raise InputError(f"{languages[has_roots.argmin()]!r} has no roots; leave it out with --exclude")
+        raise InputError(f"{languages[has_roots.argmin()]!r} has no roots; leave it out with {option('exclude')}")
     return Cognates(languages, cells[present.any(axis=1)], table.origin)
 
 
@@ -43,9 +43,10 @@ def share_known_in_both(table: Cognates) -> NDArray[np.float64]:
 
 
 def too_little_known(table: Cognates) -> tuple[str, ...]:
-    """If hardly any root is complete, the least known languages whose removal leaves the most cells to slice.
+    """The languages to leave out if too few roots are complete.
 
-    At least half of the languages stay, and at least four.
+    The least known go first, as many as maximise complete roots × languages. At least half of the languages stay,
+    and at least four.
     """
     unknown = table.cells == UNKNOWN
     roots, languages = unknown.shape

@@ -34,7 +34,7 @@ class LanguageTree:
         if not rooted and leaves > 2:
             smaller, larger = sorted(children[top], key=lambda node: len(members[node]))
             children[top] = [smaller, *children.pop(larger)]
-            # The top moves to the middle: inside a family it would make that family look broken up.
+            # Move the top to the tree's centre. A top inside a family would make that family look split.
             while 2 * len(members[heavy := max(children[top], key=lambda node: len(members[node]))]) > leaves:
                 below, rest = children.pop(heavy), [node for node in children.pop(top) if node != heavy]
                 children[heavy], children[top] = rest, [heavy, *below]

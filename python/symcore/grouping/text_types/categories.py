@@ -9,7 +9,7 @@ import numpy as np
 
 from symcore import _core
 from symcore.columns import listed
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.text.outline import Block, Kind, plain_outline
 
 Document: TypeAlias = str | Sequence[Block]
@@ -41,7 +41,9 @@ def outlines(categories: Categories, window: bool) -> tuple[Outlines, list[str]]
         if outside := [name for name in kept if not inside[name]]:
             notes.append(f"Left out, having too many or too few documents for the window: {listed(outside)}.")
         if sum(inside.values()) < 2:
-            raise InputError(f"the window of sizes keeps {sum(inside.values())} of the categories; leave out --window")
+            raise InputError(
+                f"the window of sizes keeps {sum(inside.values())} of the categories; leave out {option('window')}"
+            )
         kept = {name: members for name, members in kept.items() if inside[name]}
     if not 2 <= len(kept) <= _core.text_types.MAX_CATEGORIES:
         raise InputError(
@@ -57,7 +59,7 @@ def outlines(categories: Categories, window: bool) -> tuple[Outlines, list[str]]
 
 
 def in_window(sizes: list[int]) -> list[bool]:
-    """Whether each size is strictly within half a sample deviation of the mean; all are if they are equal."""
+    """Whether each size is less than half a sample standard deviation from the mean. Equal sizes all pass."""
     exact = list(map(Fraction, sizes))
     centre, spread = mean(exact), variance(exact)
     return [4 * (size - centre) ** 2 < spread or not spread for size in exact]

@@ -69,11 +69,11 @@ def rank(
 
 
 def _cross_validated_svm(points: Points, labels: Labels, seed: int) -> Labels:
-    """Each document's category by linear one-against-rest machines that were trained on the other folds."""
+    """Each document's category as predicted by a linear one-vs-rest SVM that was trained on the other folds."""
     import sklearn
     from sklearn.svm import LinearSVC
 
-    # Dealing each category round the folds keeps it in every training set, even if it has only two documents.
+    # Stratified folds keep each category in every training set, even if it has only two documents.
     dealt = np.lexsort((np.random.default_rng(seed).permutation(len(labels)), labels))
     folds = np.argsort(dealt) % FOLDS
     predicted = np.empty_like(labels)

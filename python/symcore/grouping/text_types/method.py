@@ -10,11 +10,12 @@ from threadpoolctl import threadpool_limits
 
 from symcore import checks
 from symcore.columns import find_name, listed
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.grouping.text_types.categories import Categories, outlines
 from symcore.grouping.text_types.learners import FOLDS, Learner
 from symcore.grouping.text_types.procedure import Procedure
 from symcore.grouping.text_types.signatures import FEATURES, scaled, signatures
+from symcore.resampling.comparison import LEVEL
 from symcore.result import Result
 
 # A linkage holds the distance between every two documents.
@@ -24,7 +25,6 @@ _MAX_LINKED_UNASKED = 5_000
 _PERMUTATIONS = {"centroid": 1000, "svm": 20, "kmeans": 20}
 _LINKAGE_PERMUTATIONS = 100
 _MAX_PERMUTATIONS = 1_000_000
-_DOUBTFUL = 0.05
 _SCORE_TYPES = dict.fromkeys(("f_measure", "baseline", "shuffled", "p_value"), pl.Float64)
 
 
@@ -33,9 +33,10 @@ class TextTypes(Result):
     """How well structure separates categories.
 
     Attributes:
-        ranking: A row per `category` in order of selection, with its `documents` and the `f_measure` of the
-            categories so far; the first two rows share theirs. Beside it are the `baseline` of random assignment,
-            the same step on `shuffled` labels, and its `p_value`. A last step that fails is not `selected`.
+        ranking: A row for each `category` in order of selection, with its number of `documents` and the `f_measure`
+            of the categories selected so far. The first two are selected together and share theirs. `baseline` is
+            the F-measure of random assignment, `shuffled` the mean of the same step on shuffled labels, and
+            `p_value` the test against those. `selected` is false for a last step that fails.
         selected: The categories that passed.
         unranked: The categories that the procedure stopped short of.
         scores: The same figures for each `learner` on all categories together.
@@ -76,11 +77,11 @@ def text_types(
         permutations: How many times to run the procedure on shuffled labels; 0 for none. By default 1,000 for the
             nearest centroid, 100 for a linkage, and 20 for `svm` and `kmeans`.
         rng: The seed.
-        threads: By default, all cores. The numbers do not depend on it.
+        threads: How many threads to use; by default all cores. The numbers do not depend on it.
     """
     checks.choice("learner", learner, Learner)
     if not (isinstance(cutoff, Real) and 0 <= cutoff <= 1):
-        raise InputError(f"cutoff must be a number from 0 to 1, not {cutoff!r}")
+        raise InputError(f"{checks.subject('cutoff')} must be a number from 0 to 1, not {cutoff!r}")
     if permutations is None:
         permutations = _PERMUTATIONS.get(learner, _LINKAGE_PERMUTATIONS)
     permutations = checks.whole("permutations", permutations, 0, _MAX_PERMUTATIONS)
@@ -89,7 +90,9 @@ def text_types(
     names, sizes = list(kept), list(map(len, kept.values()))
     first = None if start is None else names.index(find_name(names, str(start), "label"))
     if learner not in _PERMUTATIONS and sum(sizes) > MAX_LINKED:
-        raise InputError(f"a linkage takes at most {MAX_LINKED:,} documents, not {sum(sizes):,}; use --learner kmeans")
+        raise InputError(
+            f"a linkage takes at most {MAX_LINKED:,} documents, not {sum(sizes):,}; use {option('learner', 'kmeans')}"
+        )
     features = signatures([blocks for members in kept.values() for blocks in members.values()])
     points, labels = scaled(features), np.repeat(np.arange(len(names), dtype=np.uint32), sizes)
     if not points.any():
@@ -100,7 +103,7 @@ def text_types(
         compared.remove("ward")
         notes.append(f"With over {_MAX_LINKED_UNASKED:,} documents, Ward linkage runs only if it is the learner.")
     if learner in ("svm", "kmeans"):
-        # Loaded before the limit is set, so that the limit reaches its threads, which would change its sums.
+        # The thread limit applies only to libraries that are already loaded, and more threads would change its sums.
         import sklearn  # noqa: F401
     with threadpool_limits(1):
         procedure = Procedure(points, labels, permutations, seed, threads, first)
@@ -115,8 +118,8 @@ def text_types(
         pl.all(),
         pl.Series("selected", np.arange(len(order)) < passed),
     )
-    if doubtful := ranking.filter("selected", pl.col("p_value") > _DOUBTFUL)["category"].to_list():
-        notes.append(f"Selected, but not clearly better than shuffled labels (p > {_DOUBTFUL}): {listed(doubtful)}.")
+    if doubtful := ranking.filter("selected", pl.col("p_value") > LEVEL)["category"].to_list():
+        notes.append(f"Selected, but not clearly better than shuffled labels (p > {LEVEL}): {listed(doubtful)}.")
     validation = {"centroid": "leave one out", "svm": f"{FOLDS} stratified folds"}.get(learner)
     return TextTypes(
         ranking=ranking,

@@ -11,13 +11,14 @@ from symcore import _core, progress
 from symcore.grouping.scores import f_measure
 from symcore.grouping.text_types import learners
 from symcore.grouping.text_types.learners import TIE, Clusterer, Labels, Learner, Points
+from symcore.resampling.comparison import compare
 
 _RANDOM_ASSIGNMENTS = 1000
 
 
 @dataclass(frozen=True)
 class Score:
-    """An F-measure, that of random assignment, that of shuffled labels, and how often those do as well."""
+    """An F-measure, its means under random assignment and on shuffled labels, and the p-value against the latter."""
 
     f_measure: float
     baseline: float
@@ -49,7 +50,7 @@ class Procedure:
         scores = []
         for score in map(_score, found, baselines, self._shuffled_rankings(learner, len(baselines)).T):
             scores.append(score)
-            # Where one category holds most documents, noise passes both the cut-off and random assignment.
+            # Also compare with shuffled labels: if one category holds most documents, noise passes the other two.
             if failed := score.f_measure < max(cutoff, score.baseline, score.shuffled or 0) - TIE:
                 break
         return order[: len(scores) + 1], scores, failed
@@ -92,7 +93,7 @@ class Procedure:
 
     @cached_property
     def _shuffled_centroids(self) -> NDArray[np.float64]:
-        """Every step of the nearest centroid on each shuffle, which serves the ranking and the overall score."""
+        """The nearest centroid's F-measures, a row for each shuffle and a column for each step."""
         steps = int(self.labels.max())
         scores = self._signatures.shuffled_rankings(self.start, steps, self.permutations, self.seed, self.threads)
         return scores.reshape(-1, steps)
@@ -110,7 +111,5 @@ class Procedure:
 
 
 def _score(found: float, baseline: float, shuffled: NDArray[np.float64]) -> Score:
-    if not len(shuffled):
-        return Score(found, baseline, None, None)
-    as_good = int(np.count_nonzero(shuffled >= found - TIE))
-    return Score(found, baseline, float(shuffled.mean()), (as_good + 1) / (len(shuffled) + 1))
+    test = compare(found, shuffled, "greater")
+    return Score(found, baseline, test.null_mean, test.p_value)

@@ -1,4 +1,4 @@
-"""The 18 numbers that describe a document's structure."""
+"""A document's signature: the 18 features that describe its structure."""
 
 from collections.abc import Sequence
 
@@ -58,7 +58,7 @@ def scaled(signatures: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def _summaries(values: NDArray[np.int64], owners: NDArray[np.int64], count: int) -> list[NDArray[np.number]]:
-    """Each document's mean, population deviation and entropy in bits; zeros if it has no value."""
+    """Each document's mean, population standard deviation and entropy in bits; zeros if it has no value."""
     sizes = np.bincount(owners, minlength=count).clip(1)
     means = np.bincount(owners, values, count) / sizes
     variances = np.bincount(owners, (values - means[owners]) ** 2, count) / sizes

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from symcore import columns
 from symcore.corpus import Corpus
-from symcore.errors import InputError
-from symcore.laws.walk.signs import FOLDED, Signs, Walked, signs_of_text
+from symcore.errors import InputError, option
+from symcore.laws.walk.signs import FOLDED, Signs, SignSequence, signs_of_text
 
 Coding: TypeAlias = Literal["auto", "five-bit", "rank", "random", "numbers"]
 
@@ -47,24 +47,24 @@ def steps_of(
     name: str | None = None,
 ) -> Steps:
     if up is not None and coding != "auto":
-        raise InputError("up is a coding of its own; leave out either up or coding")
+        raise InputError(f"{option('up')} is a coding of its own; leave out either it or {option('coding')}")
     texts = [data] if isinstance(data, str) else list(data.values()) if isinstance(data, Mapping) else []
     if texts and all(isinstance(text, str) for text in texts):
         signs = "tokens" if signs == "auto" and coding == "numbers" else signs
         walked = signs_of_text("\n".join(texts), signs, must_fold=coding == "five-bit", name=name or "text")
         return _steps_of_signs(walked, len(texts), coding, up, seed)
     if signs != "auto":
-        raise InputError("signs says how to split a string; leave it out for a corpus or a series")
+        raise InputError(f"{option('signs')} says how to split a string; leave it out for a corpus or a series")
     if isinstance(data, Corpus):
-        # Rows of one sign each are one sequence.
+        # A file with one sign on each row is a single sequence, so no texts were joined.
         joined = data.texts if data.texts < data.tokens else 1
-        return _steps_of_signs(Walked(replace(data, name=name or data.name)), joined, coding, up, seed)
+        return _steps_of_signs(SignSequence(replace(data, name=name or data.name)), joined, coding, up, seed)
     if coding not in {"auto", "numbers"} or up is not None:
         raise InputError("a series of numbers takes no coding; for signs, pass symcore.Corpus.from_texts([signs])")
     return _series(data, name or "series")
 
 
-def _steps_of_signs(signs: Walked, texts: int, coding: Coding, up: Iterable[Hashable] | None, seed: int) -> Steps:
+def _steps_of_signs(signs: SignSequence, texts: int, coding: Coding, up: Iterable[Hashable] | None, seed: int) -> Steps:
     corpus = signs.corpus
     if not corpus.tokens:
         raise InputError(f"{corpus.name}: holds no signs to walk over")
@@ -92,45 +92,51 @@ def _steps_of_signs(signs: Walked, texts: int, coding: Coding, up: Iterable[Hash
     )
 
 
-def _are_amounts(signs: Walked, labels: pl.Series) -> bool:
-    """Whether the signs are decimal or negative numbers. Lines of whole numbers are texts of numbered signs."""
+def _are_amounts(signs: SignSequence, labels: pl.Series) -> bool:
+    """Whether to read the signs as numbers: decimal or negative ones are, and whole ones name signs."""
     corpus = signs.corpus
     numeric, whole = labels.str.contains(_NUMBER), labels.str.contains("^[0-9]+$")
+    as_numbers, as_ranks = option("coding", "numbers"), option("coding", "rank")
     # The first line may name the column.
     if corpus.texts == corpus.tokens > 2 and whole.to_numpy()[corpus.signs[1:]].all():
         raise InputError(
-            f"{corpus.name}: holds a whole number on each line; give --coding numbers if they are amounts, "
-            "or --coding rank if they name signs"
+            f"{corpus.name}: holds a whole number on each line; give {as_numbers} if they are amounts, "
+            f"or {as_ranks} if they name signs"
         )
     if whole.all():
-        signs.notes.append("The numbers were taken as names of signs. If they are amounts, use --coding numbers.")
+        signs.notes.append(f"The numbers were taken as names of signs. If they are amounts, use {as_numbers}.")
     elif numeric.all() or 2 * (numeric & ~whole).sum() > len(labels):
-        signs.notes.append("The numbers were taken as amounts. If they are names of signs, use --coding rank.")
+        signs.notes.append(f"The numbers were taken as amounts. If they are names of signs, use {as_ranks}.")
         return True
     return False
 
 
 def _amounts(corpus: Corpus, labels: pl.Series) -> NDArray[np.float64]:
     if len(words := labels.filter(~labels.str.contains(_NUMBER))):
-        raise InputError(f"{corpus.name}: {words[0][:40]!r} is not a number; remove it, or pick a table's --column")
+        raise InputError(
+            f"{corpus.name}: {words[0][:40]!r} is not a number; remove it, or pick a table's {option('column')}"
+        )
     if corpus.texts > 2 and corpus.lengths.min() == corpus.lengths.max() > 1:
         raise InputError(
             f"{corpus.name}: holds {corpus.lengths[0]:,} columns of numbers; if they are one series, put one "
-            "on each line, or else pick a column, as with --delimiter ' ' --no-header --column 2"
+            f"on each line, or else pick a column, as with {option('delimiter', ' ')} {option('header', False)} "
+            f"{option('column', '2')}"
         )
     return columns.numbers(labels.gather(corpus.signs)).to_numpy()
 
 
-def _codes(signs: Walked, coding: Coding, seed: int) -> tuple[NDArray[np.int64], int, str]:
-    """Each sign number's code, the bits in a code, and the coding in words."""
+def _codes(signs: SignSequence, coding: Coding, seed: int) -> tuple[NDArray[np.int64], int, str]:
+    """Each sign number's code, the number of bits in a code, and the name of the coding."""
     corpus = signs.corpus
     if signs.unit == FOLDED and coding in {"auto", "five-bit"}:
         return np.array([FIVE_BIT_ALPHABET.index(str(sign)) for sign in corpus.labels]), 5, "five-bit"
     if coding == "five-bit":
-        raise InputError(f"{corpus.name}: the five-bit coding is for plain prose, not for signs; leave out --coding")
+        raise InputError(
+            f"{corpus.name}: the five-bit coding is for plain prose, not for signs; leave out {option('coding')}"
+        )
     bits = max((corpus.types - 1).bit_length(), 1)
-    # Ties must not go by first appearance: rare words would get codes that rise through the text, a trend of our own
-    # making. A hash of the label knows nothing of the order, even if the labels were numbered by it.
+    # Break ties between equal counts by a hash of the label. Breaking them by first appearance would give rare words
+    # codes that rise through the text, and so create a trend that is not in the data.
     hashes = b"".join(blake2b(ascii(sign).encode(), digest_size=8).digest() for sign in map(str, corpus.labels))
     ranks = np.argsort(np.lexsort((np.frombuffer(hashes, "<u8"), -corpus.counts)))
     if coding == "random":
@@ -138,7 +144,7 @@ def _codes(signs: Walked, coding: Coding, seed: int) -> tuple[NDArray[np.int64],
     return ranks, bits, "rank"
 
 
-def _up_and_down(signs: Walked, up: Iterable[Hashable]) -> tuple[NDArray[np.int64], int, str]:
+def _up_and_down(signs: SignSequence, up: Iterable[Hashable]) -> tuple[NDArray[np.int64], int, str]:
     corpus = signs.corpus
     labels = list(map(str, corpus.labels))
     rising = [unicodedata.normalize("NFC", str(sign)) for sign in ([up] if isinstance(up, str) else up)]
@@ -146,9 +152,11 @@ def _up_and_down(signs: Walked, up: Iterable[Hashable]) -> tuple[NDArray[np.int6
         rising = [sign.lower() for sign in rising]
     if absent := sorted(set(rising) - set(labels)):
         commonest = ", ".join(repr(str(sign)) for sign, _ in corpus.commonest(5))
-        raise InputError(f"{corpus.name}: has no sign {absent[0]!r}; name one sign in each --up, such as {commonest}")
+        raise InputError(
+            f"{corpus.name}: has no sign {absent[0]!r}; name one sign in each {option('up')}, such as {commonest}"
+        )
     if not rising:
-        raise InputError("up must name at least one sign")
+        raise InputError(f"{option('up')} must name at least one sign")
     return np.isin(labels, rising).astype(np.int64), 1, f"up for {' '.join(rising)}"
 
 

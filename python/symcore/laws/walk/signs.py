@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.text import tokenise
 
 Signs: TypeAlias = Literal["auto", "characters", "tokens", "words", "letters"]
 
 FOLDED = "folded characters"
 
-# Room for the digits in prose, and for letters such as ð, ł and ı, which folding drops.
+# The largest share of characters that folding to a-z may drop: enough for digits and letters such as ð, ł and ı.
 _MOST_LOST_IN_PROSE = 0.1
 _CHARACTERS_PER_STOP = 2000
 _WRAPPED = re.compile(r"\s*(?:[^\s,;]{40,}\s*?\n){2}")
@@ -28,7 +28,7 @@ _LIST_OF_NUMBERS = re.compile(r"\d(;|,[ -]|,\d{1,20}[,.]\d|\.\d{1,20},)")
 
 
 @dataclass(frozen=True)
-class Walked:
+class SignSequence:
     """The signs to walk over, what they are called, and what a reader must know about them."""
 
     corpus: Corpus
@@ -36,29 +36,34 @@ class Walked:
     notes: list[str] = field(default_factory=list)
 
 
-def signs_of_text(text: str, signs: Signs, *, must_fold: bool, name: str) -> Walked:
-    """Characters are folded to a-z wherever that keeps nearly all of them."""
+def signs_of_text(text: str, signs: Signs, *, must_fold: bool, name: str) -> SignSequence:
+    """Split a string into signs. Characters are reduced to a-z (folded) if that keeps nearly all of them."""
     if signs not in {"auto", "characters"}:
-        return Walked(tokenise.parse(text, signs=signs, name=name), signs)
+        return SignSequence(tokenise.parse(text, signs=signs, name=name), signs)
     text = _unwrapped(text)
-    lost, digits = _shares_beyond_folding(text)
+    lost, digits = _dropped_and_digit_shares(text)
     if must_fold:
         if lost > 0.5:
             raise InputError(
-                f"{name}: folding to a-z would drop {lost:.0%} of its letters, digits and symbols; leave out --coding"
+                f"{name}: folding to a-z would drop {lost:.0%} of its letters, digits and symbols; "
+                f"leave out {option('coding')}"
             )
     elif signs == "auto" and digits > 0.9 and _LIST_OF_NUMBERS.search(text):
-        raise InputError(f"{name}: holds lists of numbers; give their --separator, or pick a table's --column")
+        raise InputError(
+            f"{name}: holds lists of numbers; give their {option('separator')}, or pick a table's {option('column')}"
+        )
     elif signs == "auto" and ((digits > _MOST_LOST_IN_PROSE and _mostly_numbered(text)) or _lists_signs(text)):
-        return Walked(tokenise.parse(text, name=name), "tokens")
+        return SignSequence(tokenise.parse(text, name=name), "tokens")
     elif lost > _MOST_LOST_IN_PROSE:
-        return Walked(_characters(" ".join(unicodedata.normalize("NFC", text.lower()).split()), name), "characters")
+        return SignSequence(
+            _characters(" ".join(unicodedata.normalize("NFC", text.lower()).split()), name), "characters"
+        )
     notes = [f"Folding to a-z dropped {lost:.1%} of the letters, digits and symbols."] if lost >= 0.01 else []
-    return Walked(_characters(tokenise.fold(text), name), FOLDED, notes)
+    return SignSequence(_characters(tokenise.fold(text), name), FOLDED, notes)
 
 
 def _unwrapped(text: str) -> str:
-    """A sequence that is wrapped at a fixed width, without the line ends, which would recur as a regular beat."""
+    """Join the lines of a sequence that is wrapped at a fixed width. Its line ends would add a false period."""
     if not _WRAPPED.match(text):
         return text
     lines = text.split()
@@ -66,7 +71,7 @@ def _unwrapped(text: str) -> str:
 
 
 def _lists_signs(text: str) -> bool:
-    """Whether the text is lines of recurring tokens with next to no punctuation: names of signs, not to be spelt."""
+    """Whether the tokens are names of signs: they recur, on several lines, with almost no punctuation."""
     few = len(text) // _CHARACTERS_PER_STOP
     if next(islice(_STOP.finditer(text), few, None), None) or "\n" not in text.strip():
         return False
@@ -74,7 +79,7 @@ def _lists_signs(text: str) -> bool:
     return len(tokens) >= 3 * len(set(tokens))
 
 
-def _shares_beyond_folding(text: str) -> tuple[float, float]:
+def _dropped_and_digit_shares(text: str) -> tuple[float, float]:
     """Of the characters that are no space, mark or punctuation: the share that folding drops, and that of digits."""
     counts = np.bincount(_code_points(text))
     total = lost = digits = 0

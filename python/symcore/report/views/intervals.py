@@ -48,7 +48,7 @@ def _baseline(result: IntervalsResult) -> list[Block]:
     if baseline.p_value is None:
         return []
     rows = f" on a sample of {baseline.rows:,} rows" if baseline.rows < len(result.labels) else ""
-    # Enough decimals to show the deviation, or the two shares could look equal beside a small p.
+    # Use enough decimals to show the standard deviation. With fewer, the shares could look equal although p is small.
     spec = f".{next((places for places in range(1, 6) if (baseline.shuffled_sd or 1) * 100 * 10**places >= 1), 6)}%"
     return [
         Paragraph(
@@ -79,7 +79,7 @@ def _listed(items: pl.Expr, most: int) -> pl.Expr:
 
 def _prototypes(result: IntervalsResult) -> list[Block]:
     if result.prototypes.height > PROTOTYPE_CELLS:
-        return [Paragraph("The prototypes are too many to print here; --format json gives them all.")]
+        return [Paragraph("The prototypes are too many to print here; the result's JSON has them all.")]
     variables = result.variables["variable"].to_list()
     lower, upper = (result.prototypes[side].to_numpy().reshape(-1, len(variables)) for side in ("lower", "upper"))
     # Three digits of each variable's range, so that close prototypes of large numbers still differ.
@@ -90,7 +90,7 @@ def _prototypes(result: IntervalsResult) -> list[Block]:
         [f"[{low:{spec}}, {high:{spec}}]" for low, high, spec in zip(*prototype, specs, strict=True)]
         for prototype in zip(lower, upper, strict=True)
     ]
-    # As many clusters a table as fit beside the names.
+    # Each table holds as many clusters as fit beside the variables' names.
     width = max(len("cluster 000"), *(len(cell) for prototype in cells for cell in prototype)) + 2
     step = max((80 - min(max(len("prototype"), *map(len, variables)), 24)) // width, 1)
     tables: list[Block] = []
@@ -106,7 +106,7 @@ def table(result: IntervalsResult) -> pl.DataFrame:
 
 
 def draw(result: IntervalsResult, figure: "Figure") -> None:
-    """A panel a variable: each row's interval as a line, over its cluster's prototype as a box."""
+    """One panel for each variable: each row's interval as a line, over its cluster's prototype as a box."""
     from symcore.report.plots import label
 
     sizes, variables = result.clusters["size"].to_numpy(), result.variables["variable"].to_list()

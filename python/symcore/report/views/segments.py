@@ -1,4 +1,4 @@
-"""The segments of one text in full, or of many in a row each."""
+"""Segments: in full for one text, or with a row for each of several texts."""
 
 from itertools import cycle, zip_longest
 from typing import TYPE_CHECKING
@@ -198,7 +198,7 @@ def _draw_curve(axes: "Axes", text: TextSegments) -> None:
 
 
 def _draw_many(frame: pl.DataFrame, figure: "Figure") -> None:
-    """b against c, and the same less each text's shuffled values, which takes out what its length does."""
+    """Plot b against c, then the same minus each text's shuffled values, which removes the effect of length."""
     from symcore.report.plots import label
 
     figure.set_size_inches(11, 4.6)

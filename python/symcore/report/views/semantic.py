@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from symcore.errors import option
 from symcore.grouping.semantic.method import Semantic
 from symcore.report import palette
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
@@ -35,7 +36,7 @@ def blocks(result: Semantic) -> list[Block]:
             Facts(facts),
             Heading("The words that lie closest to another"),
             Table.of(_closest(result.words), word | {"nearest": ("nearest", "")} | distance | counts),
-            Paragraph("Name a word with --around for its environment."),
+            Paragraph(f"Name a word with {option('around')} for its environment."),
         ]
     return [
         Heading(title),

@@ -87,7 +87,7 @@ def draw(result: Similarity, figure: "Figure") -> None:
     if last > first:
         branches.set_xlim(last + 0.04 * (last - first), max(0, first - 0.15 * (last - first)))
 
-    # The diagonal is 1 by definition, and would use up the scale.
+    # The diagonal is 1 by definition, and would squeeze the other cells into a small part of the colour scale.
     np.fill_diagonal(cosines, np.nan)
     reach = max(np.nanmax(np.abs(cosines)), abs(result.shuffled_mean_similarity or 0)) or 1
     plain = result.conventions["centroid"] == "none"
@@ -130,7 +130,7 @@ def _sorting(sorting: pl.DataFrame) -> list[Block]:
 
 
 def _first_rows(frame: pl.DataFrame, columns: dict[str, tuple[str, str]]) -> list[Block]:
-    more = Note(f"These are the first {_ROWS_SHOWN} of {len(frame):,} rows; --format json has them all.")
+    more = Note(f"These are the first {_ROWS_SHOWN} of {len(frame):,} rows; the result's JSON has them all.")
     return [Table.of(frame.head(_ROWS_SHOWN), columns), *([more] if len(frame) > _ROWS_SHOWN else [])]
 
 

@@ -97,7 +97,7 @@ def draw(result: SubgroupResult, figure: "Figure") -> None:
 
 
 def _warnings(result: SubgroupResult) -> list[str]:
-    """What must be read before the tree. The notes say more."""
+    """Warnings to print above the tree. The result's notes give the details."""
     warnings = []
     if result.skipped_slices:
         warnings.append(f"This tree can mislead: '{result.estimator}' had to skip slices. Use 'pooled'.")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from symcore.columns import listed
+from symcore.errors import option
 from symcore.grouping.text_types.method import TextTypes
 from symcore.report import palette
 from symcore.report.blocks import Block, Heading, Paragraph, Table
@@ -79,5 +80,5 @@ def _ending(result: TextTypes) -> list[Block]:
     cutoff = f"the cut-off, {result.conventions['cutoff']}"
     text = f"The last step falls below {missed or cutoff}."
     if result.unranked:
-        text += f" Not ranked: {listed(result.unranked)}." + " Give --cutoff 0 to go on." * (missed is None)
+        text += f" Not ranked: {listed(result.unranked)}." + f" Give {option('cutoff', 0)} to go on." * (missed is None)
     return [Paragraph(text)]

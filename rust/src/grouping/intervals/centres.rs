@@ -1,4 +1,4 @@
-//! Means and medians of clusters, kept up as rows come and go, so that a round costs only as much as it changes.
+//! Means and medians of clusters, updated as rows join and leave, so that a round costs time only for rows that move.
 
 use super::prototypes::Prototypes;
 use super::{Rule, Table};
@@ -27,10 +27,10 @@ pub trait Centres {
 
 pub struct Means<'a> {
     table: &'a Table,
-    /// Sums are taken from a point near each cluster, to keep their digits.
+    /// Sums are taken relative to a point near each cluster, which limits the loss of precision.
     anchors: Vec<f64>,
     sums: Vec<f64>,
-    /// These two serve the adaptive rule alone: sums of squares, and each variable's scatter in the whole table.
+    /// Only the adaptive rule uses these two: sums of squares, and each variable's scatter in the whole table.
     squares: Vec<f64>,
     whole_scatter: Vec<f64>,
 }
@@ -46,7 +46,7 @@ impl<'a> Means<'a> {
         means
     }
 
-    /// A cluster's summed terms on each variable.
+    /// A cluster's part of the criterion, for each variable.
     fn scatter(&self, cluster: usize, size: usize) -> Vec<f64> {
         let Table { columns, weights, .. } = self.table;
         let around_mean = |index: usize| self.squares[index] - self.sums[index] * self.sums[index] / size as f64;
@@ -58,7 +58,7 @@ impl<'a> Means<'a> {
 
     fn adapt(&self, cluster: usize, size: usize, weights: &mut [f64]) {
         let scatter = self.scatter(cluster, size);
-        // A variable that is the same in every row takes no part: it would hold all weights still.
+        // Skip variables that are the same in every row. Their zero scatter would stop every weight from adapting.
         let varying = || (0..scatter.len()).filter(|&variable| self.whole_scatter[variable] > 0.0);
         if varying().any(|variable| scatter[variable] <= FLAT * self.whole_scatter[variable]) {
             return;
@@ -125,9 +125,9 @@ pub fn add(sums: &mut [f64], row: &[f64], origin: &[f64], of: impl Fn(f64) -> f6
 
 /// Each column's rows in ascending order, and each cell's place in that order.
 pub struct Ranks {
-    /// Column after column.
+    /// In column-major order.
     order: Vec<u32>,
-    /// Row after row.
+    /// In row-major order.
     places: Vec<u32>,
 }
 

@@ -1,9 +1,11 @@
 //! One start: assign rows to their nearest prototypes and update the prototypes, until no label changes.
 //!
-//! Much as in Hamerly's k-means, a row cannot change sides until the prototypes have moved, in all, as far as its
-//! nearest one leads the next. Only then is it measured again, which saves most of the work and changes no label.
-//! Adaptive weights also stretch distances. That is counted as the move it would be for a row at a typical distance,
-//! and the lead of a row that lies further out is discounted to match.
+//! Bounds like those of Hamerly's k-means skip most rows without changing any label. A row's lead is its distance to
+//! the second nearest prototype minus that to the nearest. The drift adds up how far the prototypes have moved. A row
+//! cannot change cluster, and is not measured again, until the drift has grown by its lead.
+//!
+//! A change of adaptive weights also changes distances. It adds to the drift what it could change for a row at a
+//! typical distance, and the leads of more distant rows are scaled down so that the bound holds for them too.
 
 use super::centres::{Centres, add};
 use super::prototypes::{BATCH, Lanes, Nearest, Prototypes};
@@ -37,7 +39,7 @@ pub struct Descent<'a, C> {
     /// The most that moves of the prototypes can have cost any lead, added up over the rounds.
     drift: f64,
     typical_distance: Option<f64>,
-    /// For each row, the drift at which its lead may be used up. Infinities pad it to whole words of marks.
+    /// For each row, the drift at which its lead may be used up. Padded with infinities to whole bit masks.
     due: Vec<f64>,
     /// Rows to measure; at first, the pool that prototypes are drawn from.
     queue: Vec<u32>,
@@ -78,7 +80,7 @@ impl<'a, C: Centres> Descent<'a, C> {
             if self.sizes.contains(&0) {
                 return None;
             }
-            // Running sums gather rounding, so labels have settled only once they hold against fresh ones.
+            // Running sums accumulate rounding error, so confirm convergence with sums that are computed afresh.
             if !changed && (recounted || !C::SQUARED) {
                 self.settled = true;
                 break;
@@ -121,7 +123,7 @@ impl<'a, C: Centres> Descent<'a, C> {
         Some(())
     }
 
-    /// Summed terms as a distance that obeys the triangle inequality.
+    /// A row's part of the criterion as a true distance, which obeys the triangle inequality.
     #[inline(always)]
     fn distance(terms: f64) -> f64 {
         if C::SQUARED { terms.sqrt() } else { terms }
@@ -196,12 +198,12 @@ impl<'a, C: Centres> Descent<'a, C> {
         if let Some(typical) = self.typical_distance {
             let ratios = weights.iter().zip(&self.previous.weights).map(|(new, old)| new / old);
             let (least, most) = ratios.fold((1.0, 1.0), |(least, most), ratio| (ratio.min(least), ratio.max(most)));
-            // From 1 on every lead is used up anyway, and a huge drift would swallow later ones.
+            // Cap the step: one this large queues every row anyway, and a huge drift would round later steps away.
             self.drift += typical * (most.sqrt() - least.sqrt()).min(2.0);
         }
     }
 
-    /// Queues the rows that are due, and counts them.
+    /// Queues the rows whose lead the drift has used up, and returns their number.
     fn queue_due(&mut self) -> usize {
         let (due, drift, queue) = (&self.due[..], self.drift, &mut self.queue[..]);
         vectorised(

@@ -1,4 +1,4 @@
-//! The clusters' prototypes, and distances to them.
+//! The clusters' prototypes (centres), and distances to them. A distance is squared if the rule is one of squares.
 
 use std::array::from_fn;
 use std::hint::black_box;
@@ -35,11 +35,11 @@ pub struct Lanes {
     columns: usize,
     clusters: usize,
     groups: Vec<Column>,
-    /// The summed terms from each row of a batch to each cluster of a group.
+    /// The distance from each row of a batch to each cluster of a group.
     sums: [[f64; LANES]; BATCH],
 }
 
-/// For each row of a batch, its nearest cluster, and its summed terms to that and to the next nearest.
+/// For each row of a batch, its nearest cluster, and its distances to that and to the next nearest.
 pub struct Nearest {
     pub clusters: [usize; BATCH],
     pub first: [f64; BATCH],
@@ -105,7 +105,7 @@ impl Lanes {
     }
 }
 
-/// Starts to bring a row into cache: the rows that are due lie too scattered for the processor to foresee.
+/// Prefetches a row. The queued rows are too scattered for the hardware prefetcher.
 #[inline(always)]
 fn prefetch_row(row: &[f64]) {
     for place in [0, 8, 16, usize::MAX] {

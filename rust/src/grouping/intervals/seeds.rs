@@ -1,6 +1,6 @@
 //! The first prototypes: random rows that tend to lie far apart, as in greedy k-means++ on a sample.
 //!
-//! Rows drawn evenly often put two prototypes in one cluster and none in another, which no later round repairs.
+//! Rows drawn uniformly often put two prototypes in one cluster and none in another, which no later round repairs.
 
 use super::{Rule, Table};
 use crate::random::Stream;
@@ -24,12 +24,12 @@ pub fn draw(
         rows.swap(left, stream.below(left as u32 + 1) as usize);
         Some(table.row(rows[left] as usize))
     };
-    // Adaptive weights may come to favour other variables than these distances do, so half of its starts draw evenly.
+    // Adaptive weights may end up favouring other variables than these distances do, so half of the starts are uniform.
     let evenly = table.rule == Rule::Adaptive && stream.below(2) == 0;
     let size = if evenly { clusters } else { SAMPLE_PER_CLUSTER * clusters };
     let sample: Vec<_> = (0..size).map_while(|_| next_row(stream)).collect();
     let weights: Vec<f64> = table.weights.iter().cycle().take(table.columns).copied().collect();
-    // Each sampled row's summed terms to its nearest prototype, once `point` is one too.
+    // Each sampled row's distance to its nearest prototype, if `point` is added to the prototypes.
     let with = |point: &[f64], gaps: &[f64]| -> Vec<f64> {
         let terms = |row: &[f64]| row.iter().zip(point).zip(&weights).map(|((a, b), w)| w * term(a - b)).sum();
         sample.iter().zip(gaps).map(|(row, gap)| gap.min(terms(row))).collect()
@@ -62,6 +62,6 @@ fn weighted_place(weights: &[f64], stream: &mut Stream) -> Option<usize> {
         rest -= weight;
         rest < 0.0
     });
-    // Rounding may leave a rest.
+    // Rounding may carry the draw past the last weight; then take the last place that has one.
     drawn.or_else(|| weights.iter().rposition(|&weight| weight > 0.0))
 }

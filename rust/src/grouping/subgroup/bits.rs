@@ -1,4 +1,4 @@
-//! Counting in bit sets of roots, and turning words of languages into them.
+//! Population counts of bit sets of roots, and the transposition from a word for each root to a set for each language.
 
 use std::ops::Range;
 

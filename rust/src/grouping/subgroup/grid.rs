@@ -44,7 +44,7 @@ pub fn by_lane<T: Copy + Default>(mut value: impl FnMut(usize) -> T) -> Lanes<T>
     values
 }
 
-/// The rows are spelled out so that lanes, not rows, become vectors.
+/// The rows are unrolled by hand, so that the compiler vectorises over lanes and not over rows.
 #[inline(always)]
 pub fn by_cell<T: Copy + Default>(tile: &mut Tile<T>, value: impl Fn(usize, usize, T) -> T) {
     macro_rules! rows {
@@ -53,7 +53,7 @@ pub fn by_cell<T: Copy + Default>(tile: &mut Tile<T>, value: impl Fn(usize, usiz
     *tile = rows!(0 1 2 3 4 5 6 7);
 }
 
-/// Keeps the compiler from vectorising across the turns of a loop whose body is vectors already, which takes gathers.
+/// Stops the compiler from vectorising a loop whose body is already vectorised, which would need slow gathers.
 #[inline(always)]
 pub fn turn_by_turn() {
     std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);

@@ -1,4 +1,7 @@
-//! The estimators. Every square grid here has only its lower half filled.
+//! The estimators of separation levels. Every square grid here has only its lower half filled.
+//!
+//! A language's residues are the roots (cognate sets) that it has. A slice holds the roots that occur in the same
+//! number of languages. A root is complete if it is known in every language.
 
 use super::bits::Span;
 use super::grid::{Grid, LANES, Lanes, Tile, each_tile, lanes, pairs, turn_by_turn, update};
@@ -77,7 +80,7 @@ impl Levels {
 
     /// After a sliced estimate of the same sample: k_i·k_j / a_ij over all roots that are known in both languages.
     ///
-    /// It is scaled up to all roots. Otherwise a fragment would have low levels with everything, and seem to part late.
+    /// It is scaled up to all roots. Otherwise a little-known language would seem to split off late from all others.
     pub fn switch_to_slr(&mut self, sample: &Sample) {
         let (Sample { present, known, .. }, incomplete) = (sample, Span::new(sample.incomplete()));
         let (complete, all) = (sample.incomplete().start as f64, sample.incomplete().end as f64);
@@ -198,7 +201,7 @@ impl Levels {
         has_gaps
     }
 
-    /// Moves the levels by little more than rounding does. A tie that always went one way would pass for support.
+    /// Adds tiny random noise to the levels. A tie that was always broken the same way would count as bootstrap support.
     pub fn break_ties(&mut self, stream: &mut Stream) {
         const NUDGE: f64 = 1e-10;
         let luck: Vec<_> = (0..self.values.strips()).map(|_| lanes!(|_| stream.uniform())).collect();

@@ -1,6 +1,6 @@
 //! A logarithm that vectorises. A library's would take a fifth of the time of a resample.
 
-/// Of a positive normal number.
+/// The natural logarithm of a positive normal number.
 #[inline(always)]
 pub fn ln(x: f64) -> f64 {
     use std::f64::consts::{FRAC_1_SQRT_2, LN_2};

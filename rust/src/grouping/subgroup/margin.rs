@@ -90,7 +90,7 @@ fn multiply(polynomial: &[f64], weight: f64, product: &mut [f64]) {
     product[polynomial.len()] = weight * polynomial[polynomial.len() - 1];
 }
 
-/// Of two slices of one length. The order of the sum is the same on every processor.
+/// The dot product of two slices of one length. The order of the sum is the same on every processor.
 #[inline(always)]
 fn dot(first: &[f64], second: &[f64]) -> f64 {
     let ((first, first_rest), (second, second_rest)) = (first.as_chunks::<LANES>(), second.as_chunks::<LANES>());

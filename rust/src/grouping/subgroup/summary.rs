@@ -1,15 +1,15 @@
-//! Two figures for all the levels of a table.
+//! Two statistics that summarise a table's separation levels.
 
 use super::grid::pairs;
 use super::levels::Levels;
 use super::ln::ln;
 
-/// What a table's levels are compared by with those of its twins.
+/// The statistics by which a table is compared with its shuffled twins.
 #[derive(Clone, Copy)]
 pub struct Summary {
     /// The standard deviation of the logarithms of the levels.
     pub spread: f64,
-    /// Of those logarithms with the logarithms of the products of residues; NaN if either is constant.
+    /// The correlation of those logarithms with the logarithms of the products of residues; NaN if either is constant.
     pub correlation: f64,
 }
 

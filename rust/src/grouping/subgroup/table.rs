@@ -122,7 +122,7 @@ impl Sample {
         self.slices(self.languages() + 1..self.languages() + 2)
     }
 
-    /// Pairs the languages at random. Each pair deals out anew the roots that one has and the other is known to lack.
+    /// Pairs the languages at random. Each pair shuffles the roots that one has and the other is known to lack.
     ///
     /// Roots keep their frequencies and languages their residues. The step is as likely as its reverse, so it leads to
     /// the uniform distribution on such tables.

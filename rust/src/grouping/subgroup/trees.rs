@@ -7,7 +7,7 @@ pub type Merge = [usize; 2];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rule {
-    /// The broad front, which is UPGMA.
+    /// Average linkage (UPGMA), which Holm calls the broad front.
     Average,
     /// Neighbour joining. Its last merge closes an unrooted tree.
     Neighbours,
@@ -187,7 +187,7 @@ fn least(totals: &[Lanes<f64>], values: impl Fn(usize) -> Lanes<f64>) -> usize {
     lanes!(|l| if best[l] == least { places[l] } else { usize::MAX }).into_iter().fold(usize::MAX, usize::min)
 }
 
-/// Passes over a `value` that is NaN, as those of vacant places can be.
+/// Ignores a `value` that is NaN, which can occur in the places of merged clusters.
 #[inline(always)]
 fn lesser(value: f64, best: f64) -> f64 {
     if value < best { value } else { best }

@@ -1,7 +1,7 @@
 //! Iterative categorisation under leave-one-out nearest centroid.
 //!
-//! A centroid does not depend on which other categories are selected, so the distances are computed once. Tallies of
-//! what each candidate would change then make a step cost no more than the documents whose prediction it moves.
+//! A centroid does not depend on which other categories are selected, so the distances are computed once. Running
+//! counts record what adding each candidate would change, and a step updates them only for the documents that change.
 
 use std::array::from_fn;
 use std::hint::select_unpredictable;
@@ -131,7 +131,7 @@ fn best(candidates: impl Iterator<Item = (usize, f64)>) -> (usize, f64) {
     candidates.fold((0, -1.0), |best, next| if next.1 > best.1 + TIE { next } else { best })
 }
 
-/// Whether a document with these distances prefers `rival` to `holder`.
+/// Whether a document with these distances is assigned to `rival` rather than to its current category, `holder`.
 #[inline(always)]
 fn prefers(distances: &[f64], rival: usize, holder: usize) -> bool {
     (distances[rival] < distances[holder]) | ((distances[rival] == distances[holder]) & (rival < holder))
@@ -164,7 +164,7 @@ struct Selection<'a, V> {
     nearest: Vec<usize>,
     /// Documents of selected categories, by prediction: `[wrong, right]`.
     predicted: Vec<[i32; 2]>,
-    /// How many of those each candidate would take.
+    /// How many of those would be assigned to each candidate, if it were selected.
     taken: [Vec<i32>; 2],
     /// How many of each candidate's own documents would go to each selected category.
     strays: Vec<i32>,
@@ -209,7 +209,7 @@ impl<'a, V: Simd> Selection<'a, V> {
         let Self { distances, labels, width, .. } = *self;
         let first = self.order.is_empty();
         for start in (0..labels.len()).step_by(64) {
-            // The documents that may change are marked without a branch, which shuffled labels would defeat.
+            // Mark the documents that may change without branching: shuffled labels make branches unpredictable.
             let (mut changing, mut counted, mut joining) = (0u64, 0u64, 0u64);
             let documents = labels[start..].iter().zip(&self.nearest[start..]).take(64);
             for (bit, (&label, &nearest)) in documents.enumerate() {
@@ -227,7 +227,9 @@ impl<'a, V: Simd> Selection<'a, V> {
         self.order.push(category);
     }
 
-    /// Offers `category` to the `marked` documents from `start` on, whose own `was` and `is` selected or not.
+    /// Updates the `marked` documents from `start` on for the newly selected `category`.
+    ///
+    /// `was` and `is` say whether their own categories are selected before and after this step.
     #[inline(always)]
     fn update(&mut self, category: usize, start: usize, mut marked: u64, [was, is]: [bool; 2]) {
         let first = self.order.is_empty();

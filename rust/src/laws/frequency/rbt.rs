@@ -101,7 +101,9 @@ impl Spectrum {
     }
 }
 
-/// One less the product over i < few of 1 − many / (tokens − i), which is symmetric in `count` and `size`.
+/// The chance that a sample of `size` tokens holds a type that occurs `count` times.
+///
+/// It is 1 − ∏ (1 − many / (tokens − i)) over i < few, where few and many are the smaller and the larger of the two.
 fn chance_of_meeting(count: u64, size: u64, tokens: u64) -> f64 {
     let (few, many, all) = (count.min(size), count.max(size) as f64, tokens as f64);
     if count + size > tokens {
@@ -110,7 +112,7 @@ fn chance_of_meeting(count: u64, size: u64, tokens: u64) -> f64 {
     if few <= LONGEST_PRODUCT {
         return (0..few).fold(0.0, |met, i| met + (1.0 - met) * (many / (all - i as f64)));
     }
-    // Gauss's two-point rule for the sum of the logarithms. Where they bend too much for it, the product is nil.
+    // Sum the logarithms by Gauss's two-point rule. It is inaccurate only where the product is negligible anyway.
     let few = few as f64;
     let (centre, spread) = ((few - 1.0) / 2.0, ((few * few - 1.0) / 12.0).sqrt());
     let log_factor = |i: f64| (-many / (all - i)).ln_1p();

@@ -87,7 +87,7 @@ impl Law {
         }
     }
 
-    /// The Euler–Maclaurin midpoint formula. On the stretches that `sums` hands over it errs by about 1e-11.
+    /// The Euler–Maclaurin midpoint formula. Its error is about 1e-11 on the ranges for which `sums` uses it.
     fn smooth_sums(&self, from: f64, to: f64) -> Sums {
         let (centre, half) = ((from + to) / 2.0, (to - from) / 2.0);
         let integral = GAUSS.iter().map(|&(node, weight)| {
@@ -110,7 +110,7 @@ impl Law {
         self.sums(1, self.tokens)
     }
 
-    /// The mean of k, less one.
+    /// The mean of k − 1.
     pub fn mean_excess(&self) -> f64 {
         let total = self.total();
         total.excess / total.mass
@@ -153,7 +153,7 @@ impl Law {
 
     /// For each (size, k): the chance that a type occurs at least k times in a binomial sample of that size.
     ///
-    /// It does if it has as many tokens as it takes to keep k of them, and that number is negative binomial.
+    /// This is the chance that its count reaches the number of trials needed for k successes, a negative binomial.
     pub fn sampled_survival(&self, cases: &[(u64, u64)], work: &Work) -> Result<Vec<f64>> {
         ensure!(self.tokens <= MAX_SIGNS as u64, "a text holds at most {MAX_SIGNS} signs");
         let smallest = (self.tokens / MOST_PARTS as u64).max(1);
