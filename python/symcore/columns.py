@@ -122,7 +122,7 @@ def group_numbers(frame: pl.DataFrame, names: Sequence[str]) -> tuple[NDArray[np
     """A number for each row's values in the named columns, by first appearance, and the values of each number."""
     keys = frame[list(dict.fromkeys(find_column(frame, name) for name in names))]
     rows = keys.to_struct("row").to_frame()
-    numbers = rows.select(pl.int_range(pl.len()).first().over("row").rank("dense") - 1).to_series()
+    numbers = rows.with_row_index().select(pl.col("index").first().over("row").rank("dense") - 1).to_series()
     return numbers.to_numpy().astype(np.uint32), keys.unique(maintain_order=True)
 
 
