@@ -153,7 +153,7 @@ def test_standardizing_removes_units_and_keeps_them_in_prototypes():
     )
     assert (stretched.criterion, stretched.total_inertia) == approx((plain.criterion, 40 * 2))
     assert stretched.prototypes["upper"].to_numpy() == approx(plain.prototypes["upper"].to_numpy() * ([1, 1000] * 3))
-    assert any("use --standardize" in note for note in intervals(bounds * [[1], [1000]], clusters=3, starts=2).notes)
+    assert any("use standardize=True" in note for note in intervals(bounds * [[1], [1000]], clusters=3, starts=2).notes)
 
 
 @pytest.mark.parametrize("options", [{"distance": "adaptive-l2"}, {"standardize": True}, {"distance": "hausdorff"}])

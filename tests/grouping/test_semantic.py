@@ -145,14 +145,14 @@ def test_numbers_do_not_depend_on_threads():
     ("options", "message"),
     [
         ({"around": "harbor"}, "'harbor' is not in the vocabulary: it does not occur; try 'harbour'"),
-        ({"around": "harbour", "vocabulary": 10}, r"not among the 10 words chosen; raise --vocabulary to \d+"),
+        ({"around": "harbour", "vocabulary": 10}, r"not among the 10 words chosen; raise vocabulary= to \d+"),
         ({"around": "harbour", "min_texts": 40}, r"occurs in only \d+ of the texts"),
-        ({"around": "harbour", "radius": 1e-6}, "raise --radius above"),
+        ({"around": "harbour", "radius": 1e-6}, "raise radius= above"),
         ({"around": "harbour", "radius": float("nan")}, "radius must be"),
         ({"around": "harbour", "neighbours": 3, "clusters": 5}, "4 words cannot make 5 clusters"),
         ({"neighbours": 3}, "--around"),
         ({"vocabulary": 10_001}, "from 3 to 10,000"),
-        ({"min_texts": 81}, "lower --min-texts"),
+        ({"min_texts": 81}, "lower min_texts="),
         ({"linkage": "ward"}, "linkage must be one of"),
     ],
 )

@@ -229,14 +229,14 @@ def test_simulation_table(column):
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_two_languages_with_nothing_in_common(estimator):
     table = table_of({"AB": 3, "BC": 3, "ABD": 2, "BCD": 2, "BD": 1, "A": 1, "D": 1})
-    with pytest.raises(InputError, match=r"'A' and 'C' share no root, so .* no tree; .*--exclude"):
+    with pytest.raises(InputError, match=r"'A' and 'C' share no root, so .* no tree; .*exclude="):
         subgroup(table, estimator=estimator)
     assert subgroup(table, estimator="slr", exclude="c").languages == ("A", "B", "D")
 
 
 def test_a_pair_that_shares_only_incomplete_roots():
     table = named(np.array([[1, 1, -1], [1, 0, 1], [0, 1, 1]]))
-    with pytest.raises(InputError, match=r"'L0' and 'L1' share no root among the 2 .*--estimator slr.*'L2'"):
+    with pytest.raises(InputError, match=r"'L0' and 'L1' share no root among the 2 .*estimator=.slr.*'L2'"):
         subgroup(table)
     assert "resamples some pair shared no root" in " ".join(subgroup(table, estimator="slr").notes)
 

@@ -191,7 +191,7 @@ def test_empty_documents_and_the_window_are_named():
         ({"a": [WORKED] * 2, "lone": [WORKED]}, {}, "'lone' has only one document"),
         ({"a": [WORKED] * 2}, {}, "from 2 to 500 categories"),
         ({"a": [WORKED] * 2, "b": [WORKED] * 3}, {}, "same structure"),
-        ({"a": [WORKED] * 2, "b": [WORKED] * 3}, {"window": True}, "leave out --window"),
+        ({"a": [WORKED] * 2, "b": [WORKED] * 3}, {"window": True}, "leave out window="),
         ({"a": [WORKED] * 2, "b": [WORKED] * 2}, {"start": "c"}, "the labels are 'a', 'b'"),
         ({"a": [[("paragraph", [1.5])]]}, {}, "a/1: a document is"),
         ({"a": [[("title", [1])]]}, {}, "a/1: a document is"),

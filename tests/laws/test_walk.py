@@ -197,9 +197,9 @@ class TestCoding:
         (["a", "b"], {}, "a string, a Corpus"),
         ([[1, 2], [3]], {}, "a string, a Corpus"),
         ("height\n0.5\n0.25\n1.5", {}, "'height' is not a number"),
-        ("0.5,0.25,1.5", {}, "--separator"),
-        ("812\n790\n805\n", {}, "--coding numbers if they are amounts"),
-        ("rr\n812\n790\n805\n", {}, "--coding numbers if they are amounts"),
+        ("0.5,0.25,1.5", {}, "separator="),
+        ("812\n790\n805\n", {}, 'coding="numbers" if they are amounts'),
+        ("rr\n812\n790\n805\n", {}, 'coding="numbers" if they are amounts'),
         ("0.0 1.5\n0.1 -0.5\n0.2 0.7\n", {}, "2 columns of numbers"),
         (EIGHT, {"signs": "words"}, "how to split a string"),
         (EIGHT, {"lags": [9]}, "each lag must be a whole number from 1 to 8"),
@@ -208,7 +208,7 @@ class TestCoding:
         (EIGHT, {"degree": 0}, "degree"),
         (EIGHT, {"coding": "rank"}, "takes no coding"),
         ("acgt", {"up": ["AG"]}, "has no sign 'ag'"),
-        ("acgt", {"up": ["a"], "coding": "rank"}, "either up or coding"),
+        ("acgt", {"up": ["a"], "coding": "rank"}, "either it or coding="),
         (Corpus.from_texts(["ab"]), {"coding": "five-bit"}, "for plain prose"),
     ],
 )
@@ -303,4 +303,4 @@ class TestCommand:
 
     def test_mistakes(self, cli, tmp_path):
         assert "no such file" in cli("walk", tmp_path / "absent.txt").error
-        assert "--lags takes whole numbers" in cli("walk", "--lags", "16-64").error
+        assert "'--lags': it takes whole numbers" in cli("walk", "--lags", "16-64").error

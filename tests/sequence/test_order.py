@@ -203,7 +203,7 @@ def test_the_gate_share_counts_twins():
         ({"budget": 1}, "at least 2"),
         ({"null": "bag"}, "one of corpus"),
         ({"permutations": 2.5}, "whole number"),
-        ({"rng": -1}, "seed"),
+        ({"rng": -1}, "rng"),
         ({"threads": 0}, "threads"),
     ],
 )

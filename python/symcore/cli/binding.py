@@ -11,7 +11,7 @@ from typer.core import TyperCommand
 
 from symcore.cli.cluster import executor_at
 from symcore.cli.options import OptionsOf
-from symcore.errors import InputError, option
+from symcore.errors import InputError
 
 
 class CheckedCommand(TyperCommand):

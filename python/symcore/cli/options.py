@@ -115,10 +115,11 @@ def _parsing(annotation: Any) -> tuple[Any, dict[str, Any]]:
 
 
 def _whole_numbers(texts: list[str] | None) -> list[int] | None:
+    given = ",".join(texts or ())
     try:
-        return [int(number) for text in texts for number in text.replace(",", " ").split()] if texts else None
+        return [int(number) for number in given.replace(",", " ").split()] if texts else None
     except ValueError:
-        raise BadParameter(f"it takes whole numbers with commas between, such as 16,32,64, not {texts}") from None
+        raise BadParameter(f"it takes whole numbers with commas between, such as 16,32,64, not {given!r}") from None
 
 
 def _number_or_word(text: str, words: tuple[str, ...]) -> int | str:

@@ -201,7 +201,7 @@ impl Levels {
         has_gaps
     }
 
-    /// Adds tiny random noise to the levels. A tie that was always broken the same way would count as bootstrap support.
+    /// Adds tiny random noise to the levels. A tie that is always broken one way would count as bootstrap support.
     pub fn break_ties(&mut self, stream: &mut Stream) {
         const NUDGE: f64 = 1e-10;
         let luck: Vec<_> = (0..self.values.strips()).map(|_| lanes!(|_| stream.uniform())).collect();
