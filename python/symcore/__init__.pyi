@@ -30,7 +30,8 @@ from .report.page import write_report as write_report
 from .sequence.dice import dice as dice
 from .sequence.estimators import entropy as entropy
 from .sequence.estimators import nsb_deviation as nsb_deviation
-from .sequence.order import order as order
+from .sequence.measure import measure as measure
+from .sequence.order.method import order as order
 from .sequence.pairs import pairs as pairs
 from .sequence.shuffles import shuffled_signs as shuffled_signs
 from .sequence.shuffles import shuffles as shuffles

@@ -3,16 +3,19 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from symcore.errors import InputError
 
 
-def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
-    """Replace the file at `path` with `content`. If that fails, the earlier file is untouched."""
+def write_whole(path: str | os.PathLike[str], content: bytes | Iterable[bytes]) -> None:
+    """Replace the file at `path` with `content`, which may come in parts. A failure leaves the earlier file as it was."""
+    content = [content] if isinstance(content, bytes) else content
     try:
         if Path(path).exists() and not Path(path).is_file():
-            Path(path).write_bytes(content)  # A pipe or a device cannot be replaced.
+            with Path(path).open("wb") as stream:  # A pipe or a device cannot be replaced.
+                stream.writelines(content)
         else:
             _replace(Path(path).resolve(), content)
     except BrokenPipeError:
@@ -21,13 +24,13 @@ def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
         raise InputError(f"{path}: cannot be written ({error.strerror})") from error
 
 
-def _replace(target: Path, content: bytes) -> None:
+def _replace(target: Path, content: Iterable[bytes]) -> None:
     draft = target.with_name(f".symcore-{secrets.token_hex(6)}.part")
     try:
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
-            file.write(content)
+            file.writelines(content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use crate::ensure;
 use crate::error::Result;
 
@@ -14,6 +16,8 @@ pub struct Corpus {
     signs: Vec<u32>,
     offsets: Vec<u32>,
     counts: Vec<u32>,
+    /// Whether each text starts, and whether it ends, at a gap. Empty if none does.
+    gaps: Vec<[bool; 2]>,
     marked: bool,
 }
 
@@ -49,21 +53,40 @@ impl Corpus {
             *code = *number - 1;
             counts[*code as usize] += 1;
         }
-        Ok((Self { signs: codes, offsets, counts, marked: false }, originals))
+        Ok((Self { signs: codes, offsets, counts, gaps: Vec::new(), marked: false }, originals))
     }
 
-    /// The same texts, each between a start and an end sign that shuffles hold still. They take the last two numbers.
+    /// The same texts, knowing for each whether it starts and whether it ends at a gap.
+    pub fn with_gaps(&self, gaps: Vec<[bool; 2]>) -> Result<Self> {
+        ensure!(gaps.len() == self.text_count() && !self.marked, "gaps are given for each text, before any markers");
+        Ok(Self { gaps, ..self.clone() })
+    }
+
+    /// The same texts with a start and an end sign, which shuffles hold still, at each edge that is not a gap.
+    /// The two take the last sign numbers.
     pub fn with_markers(&self) -> Self {
-        let (start, end) = (self.types() as u32, self.types() as u32 + 1);
-        let mut signs = Vec::with_capacity(self.len() + 2 * self.text_count());
-        for span in self.spans() {
-            signs.push(start);
-            signs.extend_from_slice(&self.signs[span]);
-            signs.push(end);
+        let mut marked = Self { signs: Vec::new(), offsets: vec![0], marked: true, ..self.clone() };
+        marked.signs.reserve(self.len() + 2 * self.text_count());
+        marked.counts.extend([0; 2]);
+        for (number, text) in self.texts().enumerate() {
+            for (side, signs) in [text, &[]].into_iter().enumerate() {
+                if !self.gaps(number)[side] {
+                    marked.signs.push((self.types() + side) as u32);
+                    marked.counts[self.types() + side] += 1;
+                }
+                marked.signs.extend_from_slice(signs);
+            }
+            marked.offsets.push(marked.signs.len() as u32);
         }
-        let offsets = self.offsets.iter().zip(0..).map(|(offset, text)| offset + 2 * text).collect();
-        let counts = self.counts.iter().copied().chain([self.text_count() as u32; 2]).collect();
-        Self { signs, offsets, counts, marked: true }
+        marked
+    }
+
+    pub fn gaps(&self, text: usize) -> [bool; 2] {
+        self.gaps.get(text).copied().unwrap_or_default()
+    }
+
+    pub fn has_gaps(&self) -> bool {
+        !self.gaps.is_empty()
     }
 
     pub fn is_marked(&self) -> bool {
@@ -112,8 +135,15 @@ impl Corpus {
 
     /// Each text's positions without its markers.
     pub fn movable_spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + '_ {
-        let held = usize::from(self.marked);
-        self.spans().map(move |span| span.start + held..span.end - held)
+        self.spans().enumerate().map(|(text, span)| {
+            let [first, last] = self.gaps(text).map(|gap| usize::from(self.marked && !gap));
+            span.start + first..span.end - last
+        })
+    }
+
+    pub fn ensure_pairs(&self, lag: usize) -> Result<()> {
+        ensure!(lag > 0 && self.spans().any(|span| span.len() > lag), "no text has two signs {lag} apart");
+        Ok(())
     }
 
     /// The places, in rising order, that have no sign of their text `lag` further on.
@@ -131,6 +161,11 @@ impl Corpus {
 
     pub fn texts(&self) -> impl ExactSizeIterator<Item = &[u32]> + Clone {
         self.spans().map(|span| &self.signs[span])
+    }
+
+    pub fn repeats_earlier_text(&self) -> Vec<bool> {
+        let mut seen = HashSet::default();
+        self.texts().map(|text| !seen.insert(text)).collect()
     }
 
     /// A corpus of one text per string and one sign per character.
@@ -166,5 +201,13 @@ mod tests {
         let marked = Corpus::spelled(&["ab", "a"]).with_markers();
         assert_eq!(marked.texts().collect::<Vec<_>>(), [&[2, 0, 1, 3][..], &[2, 0, 3]]);
         assert_eq!(marked.counts(), [2, 1, 2, 2]);
+    }
+
+    #[test]
+    fn a_gap_gets_no_marker() {
+        let marked = Corpus::spelled(&["ab", "a"]).with_gaps(vec![[false, true], [true; 2]]).unwrap().with_markers();
+        assert_eq!(marked.texts().collect::<Vec<_>>(), [&[2, 0, 1][..], &[0]]);
+        assert_eq!(marked.movable_spans().collect::<Vec<_>>(), [1..3, 3..4]);
+        assert_eq!(marked.counts(), [2, 1, 1, 0]);
     }
 }

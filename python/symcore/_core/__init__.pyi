@@ -3,7 +3,6 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
-from . import engine as engine
 from . import frequency as frequency
 from . import intervals as intervals
 from . import segments as segments
@@ -13,7 +12,7 @@ from . import similarity as similarity
 from . import subgroup as subgroup
 from . import text as text
 from . import text_types as text_types
-from . import walk as walk
+from . import twins as twins
 
 VERSION: str
 MAX_SIGNS: int
@@ -26,6 +25,8 @@ class Corpus:
     def offsets(self) -> NDArray[np.uint32]: ...
     @property
     def counts(self) -> NDArray[np.uint32]: ...
+    def with_gaps(self, before: NDArray[np.bool_], after: NDArray[np.bool_]) -> Corpus: ...
+    def repeats_earlier_text(self) -> NDArray[np.bool_]: ...
     def with_markers(self) -> Corpus: ...
 
 def number(

@@ -13,9 +13,6 @@ def slope(spectrum: Sequence[tuple[int, int]]) -> float | None: ...
 def observed_parts(
     corpus: Corpus, parts: Sequence[int], threads: int
 ) -> list[tuple[NDArray[np.uint64], float | None]]: ...
-def shuffled_slopes(
-    corpus: Corpus, parts: Sequence[int], twins: int, seed: int, threads: int
-) -> NDArray[np.float64]: ...
 
 @final
 class Spectrum:

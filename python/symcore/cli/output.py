@@ -54,14 +54,18 @@ class Output:
         """Write the result. If it is of generated data, `example` describes them; `table` chooses one for CSV."""
         if example:
             result = replace(result, notes=(f"This is a generated example: {example}.", *result.notes))
-        text = self._text(result, table) + "\n"
-        if self.output:
-            write_whole(self.output, text.encode())
-        else:
-            sys.stdout.buffer.write(text.encode())
-            sys.stdout.flush()
+        self.write([self._text(result, table)])
         if self.plot:
             result.plot(self.plot)
+
+    def write(self, parts: Iterable[str]) -> None:
+        """Write each part, and a line end after it."""
+        content = (f"{part}\n".encode() for part in parts)
+        if self.output:
+            write_whole(self.output, content)
+        else:
+            sys.stdout.buffer.writelines(content)
+            sys.stdout.flush()
 
     def _text(self, result: "Result", table: str | None) -> str:
         from symcore.report import export, terminal

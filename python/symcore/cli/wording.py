@@ -7,9 +7,9 @@ HELP = {
     "sign (interior), the signs at each position, runs of one sign, each text's pairs or longer n-grams (markov-K), or "
     "blocks of signs.",
     "strata": "Shuffle only among the texts that share their value in this column.",
-    "block": "How many signs stay together in a shuffle of blocks.",
+    "block": "How many signs stay together in a shuffle. The null is then blocks.",
     "unique": "Count each distinct text once.",
-    "collapse_runs": "Count a run of one sign as a single sign.",
+    "collapse_runs": "Count a run of one sign as a single sign. The null is then runs.",
     "budget": "Keep only the first N signs.",
     "boundaries": "Whether each text gets a start and an end marker.",
     "by": "Repeat this for each group of texts that share their value in this column.",
@@ -19,7 +19,7 @@ HELP = {
 }
 
 # What a default of `None` means.
-DEFAULTS = {"budget": "full", "threads": "all cores"}
+DEFAULTS = {"null": "corpus", "budget": "full", "threads": "all cores"}
 
 # Placeholders that say more than the type does. A keyword that ends in "column" gets NAME.
 METAVARS = {

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from symcore.panels.scoring import Regression
+from symcore.resampling.comparison import LEVEL, can_reject
 from symcore.sequence.dice import DiceResult
-from symcore.sequence.order import OrderResult
-from symcore.sequence.pairs import LEVEL
+from symcore.sequence.order.method import OrderResult
 
 
 def about_run(own: OrderResult, panel_null: str) -> str:
@@ -49,7 +49,7 @@ def about_panel(
     if writing.is_empty() or controls.is_empty():
         return
     ordered = pl.col("p_value") <= LEVEL
-    if _can_detect(twins):
+    if can_reject(twins):
         yield (
             f"Order is detectable (p ≤ {LEVEL}) in {_share(writing, ordered)} writing systems, and in "
             f"{_share(controls, ordered)} systems that are not writing."
@@ -79,15 +79,11 @@ def about_panel(
     )
 
 
-def _can_detect(twins: int) -> bool:
-    return 1 / (1 + twins) <= LEVEL
-
-
 def _order_in(own: OrderResult) -> str:
     signs = f"{own.tokens:,} signs of {own.name}"
     if own.p_value <= LEVEL:
         return f"{signs} show {own.order_bits:.3g} bits of order (p = {own.p_value:.2g})."
-    if _can_detect(len(own.null_distribution)):
+    if can_reject(len(own.null_distribution)):
         return f"{signs} show no more order than shuffling gives by chance (p = {own.p_value:.2g})."
     return f"{signs} had too few twins to test their order."
 

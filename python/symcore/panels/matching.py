@@ -3,19 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from symcore.by_group import By, split
 from symcore.corpora import System
 from symcore.corpus import Corpus
-from symcore.errors import InputError
-from symcore.sequence.conventions import Budget, budget_size, sample
+from symcore.errors import InputError, option
+from symcore.resampling import sampling
+from symcore.resampling.settings import Settings
 
 OWN_GROUP = "yours"
 
 
-def own_systems(own_corpora: Sequence[Corpus], known: Sequence[System]) -> list[System]:
+def own_systems(own_corpora: Sequence[Corpus], by: By, known: Sequence[System]) -> list[System]:
     """The user's corpora as systems of unknown class, each under a name that no other has."""
     taken = {system.name for system in known}
     systems = []
-    for corpus in map(sample, own_corpora):
+    for corpus in (part for whole in own_corpora for part in split(sampling.checked(whole), by)):
         name, copy = corpus.name, 1
         while name in taken:
             copy += 1
@@ -37,21 +39,33 @@ def own_systems(own_corpora: Sequence[Corpus], known: Sequence[System]) -> list[
     return systems
 
 
+def settings_for(system: System, settings: Settings) -> Settings:
+    """Strata are columns of the user's own metadata, which the known systems lack."""
+    return (
+        settings
+        if system.group == OWN_GROUP and not system.source
+        else replace(settings, null=replace(settings.null, strata=()))
+    )
+
+
 def matched_samples(
-    own: Sequence[System], known: Sequence[System], budget: Budget, unique: bool
-) -> tuple[int | None, dict[str, Corpus]]:
+    own: Sequence[System], known: Sequence[System], settings: Settings
+) -> tuple[Settings, dict[str, Corpus]]:
     """The budget, lowered to the smallest of `own`, and that much of each system that fills it and has a pair there."""
-    wholes = {system.name: sample(system.corpus, unique=unique) for system in (*own, *known)}
-    if (size := budget_size(budget)) is None:
-        return None, wholes
-    size = min([size, *(wholes[system.name].tokens for system in own)])
+    wholes = {system.name: settings.whole(system.corpus) for system in (*own, *known)}
+    if size := settings.budget:
+        settings = replace(
+            settings, budget=(size := max(min([size, *(wholes[system.name].tokens for system in own)]), 2))
+        )
     for system in own:
-        sample(wholes[system.name], budget=size)  # The user's own corpus is refused, not left out, if it has no pair.
-    parts = {name: whole.stretch(size) for name, whole in wholes.items() if whole.tokens >= size}
+        settings.with_pairs(wholes[system.name])  # The user's own corpus is refused, not left out, if it has no pair.
+    parts = {name: settings.cut(whole) for name, whole in wholes.items() if whole.tokens >= (size or 0)}
     parts = {name: part for name, part in parts.items() if part.tokens > part.texts}
     if not parts:
-        raise InputError(f"no system has {size:,} signs: lower --budget, or measure each whole with --budget full")
-    return size, parts
+        raise InputError(
+            f"no system has {size:,} signs: lower {option('budget')}, or measure each whole with {option('budget', 'full')}"
+        )
+    return settings, parts
 
 
 def budget_notes(size: int | None, asked: int | None, too_small: Sequence[str], added: Sequence[str]) -> Iterator[str]:

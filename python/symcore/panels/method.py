@@ -1,6 +1,6 @@
 """Every known system beside its twins at one sample size, and the user's corpora among them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
@@ -8,18 +8,19 @@ from typing import ClassVar
 import polars as pl
 
 from symcore import checks, corpora
+from symcore.by_group import By
 from symcore.corpora import System
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import option
 from symcore.panels import findings, scoring
-from symcore.panels.matching import budget_notes, matched_samples, own_systems
+from symcore.panels.matching import budget_notes, matched_samples, own_systems, settings_for
+from symcore.resampling.nulls import NullName
+from symcore.resampling.runner import run_all
+from symcore.resampling.settings import Boundaries, Budget, Settings
 from symcore.result import PYTHON_ONLY, Result
-from symcore.sequence.choices import Boundaries, Null
-from symcore.sequence.conventions import Budget, budget_size
-from symcore.sequence.figures import Figures, as_frame, figures, marker_note
-from symcore.sequence.measurement import FEW_TWINS, Measurement
-from symcore.sequence.order import OrderResult, order_result
-from symcore.sequence.spread import draw_twins
+from symcore.sequence.order.method import OrderResult, order_result
+from symcore.sequence.order.numbers import FEW_TWINS, Numbers, as_frame, jobs_for, marker_note, next_numbers
+from symcore.statistics.entropy import Entropy
 
 _DESCRIPTION: dict[str, type] = dict.fromkeys(("name", "class", "group", "script", "source"), str)
 
@@ -61,9 +62,13 @@ def panel(
     *own_corpora: Corpus,
     permutations: int = 10_000,
     budget: Budget = 7000,
-    null: Null = "corpus",
+    null: NullName | None = None,
+    block: int | None = None,
+    strata: str | Iterable[str] | None = None,
     boundaries: Boundaries = "none",
     unique: bool = False,
+    collapse_runs: bool = False,
+    by: By = None,
     added: bool = True,
     rng: checks.Rng = 0,
     threads: int | None = None,
@@ -74,38 +79,32 @@ def panel(
     Args:
         own_corpora: Corpora to show beside the known systems. They are never scored.
         permutations: How many twins to draw for each system at the budget. Whole systems get at most 1,000.
-        budget: The signs to take from each system, lowered to the size of the smallest of `own_corpora`.
-            With "full", each system is measured whole.
-        null: As in `order`, but not `pairs`.
-        boundaries: As in `order`.
-        unique: As in `order`.
-        added: Whether the systems added with `symcore.corpora.add` take part.
-        rng: The seed. A system's figures are those that `order` gives with the same seed.
-        threads: As in `order`.
-        executor: As in `order`.
+        budget: The signs to take from each system, lowered to the size of your smallest corpus. With "full", each
+            system is measured whole.
+        by: Place each group of your texts that share their value in this column as a system of its own.
+        added: Whether the systems that you have added take part.
     """
-    checks.choice("null", null, Null)
-    checks.choice("boundaries", boundaries, Boundaries)
-    if null == "pairs":
-        raise InputError("the pairs null keeps every pair, so the panel's entropies cannot change: choose another")
-    permutations, seed = checks.permutations(permutations), checks.seed(rng)
+    asked = Settings.of(locals())
+    asked.refuse_fixed("the panel's entropies", Entropy().depends_on)
     known = corpora.systems(added=added)
-    own = own_systems(own_corpora, known)
-    size, parts = matched_samples(own, known, budget, unique)
-    matched = [Measurement(part, permutations, seed, null, boundaries) for part in parts.values()]
-    wholes = {} if size is None else matched_samples([], known, "full", unique)[1]
-    unmatched = [Measurement(whole, min(permutations, FEW_TWINS), seed, null, boundaries) for whole in wholes.values()]
+    own = own_systems(own_corpora, by, known)
+    by_name = {system.name: system for system in (*own, *known)}
+    settings, parts = matched_samples(own, known, asked)
+    size, seed, permutations = settings.budget, settings.seed, settings.permutations
+    wholes = {} if size is None else matched_samples([], known, replace(settings, budget=None))[1]
+    matched, unmatched = (
+        {name: jobs_for(part, settings_for(by_name[name], settings), Entropy(), most) for name, part in samples.items()}
+        for samples, most in ((parts, None), (wholes, FEW_TWINS))
+    )
 
-    jobs = [*matched, *unmatched]
-    found: list[Figures] = []
-    own_results: list[OrderResult] = []
-    for job, (entropies, passing) in zip(jobs, draw_twins(jobs, threads, executor), strict=True):
-        found.append(figures(job, entropies, passing / job.permutations))
+    drawn = run_all([job for jobs in (*matched.values(), *unmatched.values()) for job in jobs], settings)
+    at_budget, own_results = {}, []
+    for name, jobs in matched.items():
+        at_budget[name], twins = next_numbers(jobs, drawn)
         # The user's corpora come first, and only their twins are kept.
-        if len(found) <= len(own):
-            own_results.append(order_result(job, found[-1], entropies, budget=size, unique=unique))
-    at_budget = dict(zip(parts, found[: len(parts)], strict=True))
-    at_own_size = dict(zip(wholes, found[len(parts) :], strict=True))
+        if len(at_budget) <= len(own):
+            own_results.append(order_result(jobs[0], settings, at_budget[name], twins))
+    at_own_size = {name: next_numbers(jobs, drawn)[0] for name, jobs in unmatched.items()}
 
     systems = _table([*own, *known], at_budget)
     by_size = {"own": systems} if size is None else {"matched": systems, "own": _table(known, at_own_size)}
@@ -126,22 +125,18 @@ def panel(
         own=tuple(own_results),
         seed=seed,
         conventions={
-            "permutations": permutations,
+            **settings.conventions,
             "own_size_permutations": None if size is None else min(permutations, FEW_TWINS),
             "budget": size or "full",
-            "null": null,
-            "boundaries": boundaries,
-            "unique": unique,
         },
     )
-    known_jobs = list(zip(parts, matched, strict=True))[len(own) :]
-    flipped = [name for name, job in known_jobs if marker_note(job, at_budget[name].verdict)]
-    return replace(result, notes=tuple(_notes(result, budget_size(budget), flipped)))
+    flipped = [name for name in list(matched)[len(own) :] if marker_note(matched[name][0], at_budget[name].verdict)]
+    return replace(result, notes=tuple(_notes(result, asked.budget, flipped)))
 
 
-def _table(systems: Sequence[System], found: dict[str, Figures]) -> pl.DataFrame:
+def _table(systems: Sequence[System], found: dict[str, Numbers]) -> pl.DataFrame:
     rows = [{**vars(s), "class": s.class_, **vars(found[s.name])} for s in systems if s.name in found]
-    return as_frame(rows, Figures, _DESCRIPTION)
+    return as_frame(rows, Numbers, _DESCRIPTION)
 
 
 def _notes(result: PanelResult, asked: int | None, flipped: Sequence[str]) -> Iterator[str]:
@@ -149,7 +144,7 @@ def _notes(result: PanelResult, asked: int | None, flipped: Sequence[str]) -> It
         yield from (f"{own.name}: {note}" for note in own.notes)
     yield from budget_notes(result.budget, asked, result.too_small, result.added)
     if flipped:
-        yield f"The other choice of --boundaries would change the rule's verdict on {', '.join(flipped)}."
+        yield f"The other choice of {option('boundaries')} would change the rule's verdict on {', '.join(flipped)}."
     if result.regression.coefficient is None:
         yield "Too few systems of each class fill the budget to fit the whole regression."
     if result.auc["auc"].has_nulls():

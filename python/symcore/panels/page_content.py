@@ -1,4 +1,4 @@
-"""The whole "is it writing?" argument, gathered around one result."""
+"""Everything that the HTML report shows, measured around one result."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +8,9 @@ from symcore.errors import InputError
 from symcore.panels import findings
 from symcore.panels.curve import CurveResult, curve
 from symcore.panels.method import PanelResult, panel
+from symcore.resampling.nulls import NULLS, Fact
 from symcore.sequence.dice import DiceResult, dice
-from symcore.sequence.order import OrderResult
+from symcore.sequence.order.method import OrderResult
 from symcore.sequence.pairs import PairsResult, pairs
 
 # The supporting figures gain nothing from more twins.
@@ -17,7 +18,7 @@ _MOST_TWINS = 10_000
 
 
 @dataclass(frozen=True)
-class Argument:
+class PageContent:
     """What the report shows.
 
     Attributes:
@@ -37,14 +38,16 @@ class Argument:
     systems: list[corpora.System]
 
 
-def argument(result: PanelResult | OrderResult, threads: int | None) -> Argument:
+def page_content(result: PanelResult | OrderResult, threads: int | None) -> PageContent:
     """Everything else is measured with the seed and the conventions of `result`."""
     if not isinstance(result, PanelResult | OrderResult):
         raise InputError(f"a report is made from the result of panel or order, not from a {type(result).__name__}")
     stated: dict[str, Any] = dict(result.conventions)
-    # The pairs null leaves every statistic of pairs as it is.
-    null = "corpus" if stated["null"] == "pairs" else stated["null"]
-    shared: dict[str, Any] = {"null": null, "unique": stated["unique"], "rng": result.seed, "threads": threads}
+    # The report's other statistics are of pairs, and could not vary under a null that keeps those.
+    plain = "runs" if stated["collapse_runs"] else "corpus"
+    null = plain if Fact.grams(2) in NULLS[stated["null"]].keeps else stated["null"]
+    shared: dict[str, Any] = {name: stated[name] for name in ("block", "strata", "unique", "collapse_runs")}
+    shared |= {"null": null, "rng": result.seed, "threads": threads}
     tested = {**shared, "permutations": min(stated["permutations"], _MOST_TWINS), "boundaries": stated["boundaries"]}
     if isinstance(result, PanelResult):
         placed, own = result, result.own
@@ -60,7 +63,7 @@ def argument(result: PanelResult | OrderResult, threads: int | None) -> Argument
     sentences = [*placed.findings, findings.about_dice(rolled)]
     if isinstance(result, OrderResult) and _settings(result) != _settings(placed.own[0]):
         sentences.insert(0, findings.about_run(result, null))
-    return Argument(sentences, placed, own_pairs, curves, rolled, corpora.systems(added=added))
+    return PageContent(sentences, placed, own_pairs, curves, rolled, corpora.systems(added=added))
 
 
 def _settings(result: OrderResult) -> tuple[object, ...]:

@@ -10,6 +10,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from symcore.resampling.comparison import compare
+from symcore.statistics.rule import VERDICTS
+
 # Which way writing is claimed to lie. Fixed in advance, so an AUC can be worse than a coin's.
 DIRECTIONS = {"relative_entropy": -1, "c_r": 1, "repetition_rate": -1, "order_bits": 1, "ljz_p": 1}
 CONTROL_SETS = ("molecular", "human-made", "natural")
@@ -68,7 +71,7 @@ def regress(systems: pl.DataFrame, seed: int) -> Regression:
     if squares[0] < 1e-12:
         return Regression(len(known), intercept, slope, r2)
     coefficients = indicators @ left / np.maximum(squares, 1e-12)
-    p_value = float(np.mean(np.abs(coefficients) >= abs(coefficients[0]) * (1 - 1e-9)))
+    p_value = compare(abs(coefficients[0]), np.abs(coefficients[1:]), "greater").p_value
     gain = float(coefficients[0] ** 2 * squares[0] / total)
     return Regression(len(known), intercept, slope, r2, r2 + gain, float(coefficients[0]), p_value)
 
@@ -109,11 +112,10 @@ def _members(systems: pl.DataFrame) -> NDArray[np.float64]:
 
 def verdict_table(systems: pl.DataFrame) -> pl.DataFrame:
     """How many systems of each known class and script the rule gives each verdict."""
-    verdicts = ("not-writing", "segmental", "syllabic", "logographic", "unsorted")
     return (
         systems.filter(_WRITING | _CONTROL)
         .group_by("class", "script", maintain_order=True)
-        .agg((pl.col("verdict") == verdict).sum().cast(pl.Int64).alias(verdict) for verdict in verdicts)
+        .agg((pl.col("verdict") == verdict).sum().cast(pl.Int64).alias(verdict) for verdict in VERDICTS)
     )
 
 

@@ -3,13 +3,16 @@
 import json
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from symcore.by_group import Grouped
 from symcore.report.view import table_of
 from symcore.result import Result
+
+if TYPE_CHECKING:
+    import polars as pl
 
 # A spreadsheet runs a cell that starts like this; after an apostrophe it shows the cell as text.
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
@@ -34,14 +37,17 @@ def as_json(result: Result) -> str:
 
 def as_csv(result: Result, table: str | None = None) -> str:
     """The result's main table, or the one that `table` names."""
-    import polars as pl
-
     from symcore.report.views import by_group
 
-    frame = by_group.table(result, table) if isinstance(result, Grouped) else table_of(result, table)
+    return csv_of(by_group.table(result, table) if isinstance(result, Grouped) else table_of(result, table))
+
+
+def csv_of(frame: "pl.DataFrame", *, with_header: bool = True) -> str:
+    import polars as pl
+
     frame = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}"))
     header = pl.Series(frame.columns, dtype=pl.String).str.replace(_FORMULA, "'${1}")
-    text = pl.DataFrame([header.to_list()], orient="row").write_csv(include_header=False)
+    text = pl.DataFrame([header.to_list()], orient="row").write_csv(include_header=False) * with_header
     return (text + frame.write_csv(include_header=False)).removesuffix("\n")
 
 

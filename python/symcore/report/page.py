@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 
 from symcore.files import write_whole
 from symcore.panels.method import PanelResult
-from symcore.panels.page_content import Argument, argument
+from symcore.panels.page_content import PageContent, page_content
 from symcore.panels.scoring import BOOTSTRAPS, CLASS_SHUFFLES
 from symcore.report import palette, panel_plots, plots
 from symcore.report.markup import templates
 from symcore.report.view import document
 from symcore.report.views import curve, dice, order, pairs, panel
-from symcore.sequence.order import OrderResult
+from symcore.sequence.order.method import OrderResult
 
 # Narrow enough that the labels can still be read on a phone.
 _INCHES_WIDE = 4.6
@@ -34,10 +34,10 @@ def write_report(
     What the result lacks is measured now, with its seed and conventions: Rao's curves, the dice, the pairs of the
     user's corpora, and for a result of `order` the panel.
     """
-    write_whole(path, _page(argument(result, threads)).encode())
+    write_whole(path, _page(page_content(result, threads)).encode())
 
 
-def _page(found: Argument) -> str:
+def _page(found: PageContent) -> str:
     numbers = count(1)
 
     def chart(draw: Callable[[Axes], None], inches_high: float, legend_columns: int = 0) -> Markup:

@@ -35,6 +35,10 @@ class Comparison:
     p_value: float | None = None
     twins: int = 0
 
+    def if_typical(self, drawn: int) -> "Comparison":
+        """Without the twins' figures if most of the `drawn` twins lack a value, since the others are not typical."""
+        return self if 2 * self.twins >= drawn else Comparison(self.observed, twins=self.twins)
+
 
 def compare(observed: float | None, twins: ArrayLike, alternative: Alternative = "two-sided") -> Comparison:
     """Compare a value with those of its twins, among which NaN or infinity stands for undefined.

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from symcore import _core, checks, progress
 from symcore.result import PYTHON_ONLY, Result
+from symcore.statistics.rule import VERDICTS, verdicts
 
 READINGS = ("sum", "one-die", "ordered", "unordered", "product", "die-and-face")
 TEXTS, SIGNS = 75, 638
 SWEEP_SIZES = (6, 10, 20, 40, 80, 160, 320, SIGNS, 1250, 2500, 5000, 10_000)
 MAX_ROLLS = _core.sequence.MAX_ROLLS
 
-_SORTS = ("segmental", "syllabic", "logographic", "unsorted")
 # Sproat, Computational Linguistics 36(3), 2010.
 _PUBLISHED_C_R, _PUBLISHED_U_R = 12.64, 1.18
 
@@ -58,11 +58,9 @@ def dice(*, rolls: int = 4000, sweep_rolls: int = 100, rng: checks.Rng = 0, thre
     Args:
         rolls: How many corpora to roll for each of the six readings.
         sweep_rolls: How many to roll for each reading at each size from 6 to 10,000 signs; 0 leaves the sweep out.
-        rng: The seed.
-        threads: How many threads to use; by default one for each core.
     """
     rolls = checks.whole("rolls", rolls, 1, MAX_ROLLS)
-    sweep_rolls = checks.whole("sweep rolls", sweep_rolls, 0, MAX_ROLLS)
+    sweep_rolls = checks.whole("sweep_rolls", sweep_rolls, 0, MAX_ROLLS)
     seed, threads = checks.seed(rng), checks.threads(threads)
     shapes = [(SIGNS, rolls), *((signs, sweep_rolls) for signs in SWEEP_SIZES if sweep_rolls)]
     done, total = 0, len(READINGS) * sum(signs * count for signs, count in shapes)
@@ -71,14 +69,15 @@ def dice(*, rolls: int = 4000, sweep_rolls: int = 100, rng: checks.Rng = 0, thre
     for job, ((signs, count), reading) in enumerate(product(shapes, READINGS)):
         with progress.stage(done, signs * count, total):
             draws = seed, job * MAX_ROLLS, job * MAX_ROLLS + count
-            possible, figures, verdicts = _core.sequence.roll_dice(reading, signs, draws, threads)
+            possible, figures = _core.sequence.roll_dice(reading, signs, draws, threads)
         done += signs * count
         kept.setdefault(reading, figures)
         c_r, u_r, per_type = figures.T
+        rejected, *sorted_as = np.bincount(verdicts(c_r, u_r), minlength=len(VERDICTS)).tolist()
         rows.append(
             {"reading": reading, "possible_signs": possible, "signs": signs, "rolls": count}
-            | {"share_writing": (count - verdicts.get("not-writing", 0)) / count}
-            | {f"share_{sort}": verdicts.get(sort, 0) / count for sort in _SORTS}
+            | {"share_writing": (count - rejected) / count}
+            | {f"share_{sort}": number / count for sort, number in zip(VERDICTS[1:], sorted_as, strict=True)}
             | _summary("c_r", c_r)
             | _summary("u_r", u_r[~np.isnan(u_r)])
             | {"pair_types_per_type": float(per_type.mean())}

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from symcore import _core, checks
 from symcore.errors import InputError
+from symcore.statistics.entropy import CountEstimator
 
-CountEstimator: TypeAlias = Literal["plug-in", "miller-madow", "chao-shen", "nsb"]
 Counts: TypeAlias = ArrayLike | Mapping[Any, int]
 
 _MAX_POSSIBLE = 10**100

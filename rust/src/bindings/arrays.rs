@@ -1,7 +1,7 @@
-//! Taking NumPy arrays in.
+//! Taking NumPy arrays in, and giving them out.
 
 use numpy::ndarray::Dimension;
-use numpy::{Element, PyReadonlyArray, PyUntypedArrayMethods};
+use numpy::{Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 pub trait Copied<T> {
@@ -17,4 +17,10 @@ impl<T: Element + Copy, D: Dimension> Copied<T> for PyReadonlyArray<'_, T, D> {
         // A Rust view of an unaligned array is undefined behaviour. NumPy can copy any layout.
         Ok(self.call_method0("copy")?.extract::<Self>()?.as_slice()?.to_vec())
     }
+}
+
+/// Rows of `width` values, which must not be 0.
+pub fn table<T: Element>(py: Python<'_>, values: Vec<T>, width: usize) -> PyResult<Bound<'_, PyArray2<T>>> {
+    let shape = [values.len() / width, width];
+    PyArray1::from_vec(py, values).reshape(shape)
 }

@@ -5,6 +5,7 @@ use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use super::arrays::Copied;
+use super::wait::interruptible;
 use crate::corpus::Corpus;
 
 /// A validated corpus in memory that Rust owns. Jobs share it by cloning the `Arc`.
@@ -40,6 +41,15 @@ impl PyCorpus {
     #[getter]
     fn counts<'py>(this: &Bound<'py, Self>) -> Bound<'py, PyArray1<u32>> {
         view(this, Corpus::counts)
+    }
+
+    fn with_gaps(&self, before: PyReadonlyArray1<'_, bool>, after: PyReadonlyArray1<'_, bool>) -> PyResult<Self> {
+        Ok(self.0.with_gaps(before.copied()?.into_iter().zip(after.copied()?).map(Into::into).collect())?.into())
+    }
+
+    fn repeats_earlier_text<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        let corpus = self.0.clone();
+        Ok(PyArray1::from_vec(py, interruptible(py, 1, move |_| Ok(corpus.repeats_earlier_text()))?))
     }
 
     fn with_markers(&self, py: Python<'_>) -> Self {

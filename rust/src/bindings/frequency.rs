@@ -41,21 +41,6 @@ pub mod frequency {
         Ok(found.into_iter().map(|(spectrum, slope)| (PyArray1::from_vec(py, spectrum), slope)).collect())
     }
 
-    #[pyfunction]
-    fn shuffled_slopes<'py>(
-        py: Python<'py>,
-        corpus: &PyCorpus,
-        parts: Vec<usize>,
-        twins: usize,
-        seed: u64,
-        threads: usize,
-    ) -> PyResult<Array<'py, f64>> {
-        let corpus = Arc::clone(&corpus.0);
-        let slopes =
-            interruptible(py, threads, move |work| parts::shuffled_slopes(&corpus, &parts, twins, seed, work))?;
-        Ok(PyArray1::from_vec(py, slopes))
-    }
-
     #[pyclass(frozen, module = "symcore._core.frequency")]
     struct Spectrum(Arc<rbt::Spectrum>);
 

@@ -2,7 +2,6 @@
 
 mod arrays;
 mod corpus;
-mod engine;
 mod frequency;
 mod intervals;
 mod segments;
@@ -12,8 +11,8 @@ mod similarity;
 mod subgroup;
 mod text;
 mod text_types;
+mod twins;
 mod wait;
-mod walk;
 
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
@@ -40,7 +39,6 @@ mod _core {
     #[pymodule_export]
     use super::{
         corpus::{PyCorpus, number},
-        engine::engine,
         frequency::frequency,
         intervals::intervals,
         segments::segments,
@@ -50,6 +48,6 @@ mod _core {
         subgroup::subgroup,
         text::text,
         text_types::text_types,
-        walk::walk,
+        twins::twins,
     };
 }

@@ -16,35 +16,12 @@ pub mod segments {
     #[pymodule_export]
     const MOST_CLASSES: usize = 10_000;
 
-    /// The length and the type of each segment of the values, or of their twin of the given seed and index.
+    /// The length and the type of each segment of the values.
     #[pyfunction]
-    #[pyo3(signature = (values, twin=None))]
-    fn cut<'py>(
-        py: Python<'py>,
-        values: PyReadonlyArray1<'py, u16>,
-        twin: Option<(u64, u64)>,
-    ) -> PyResult<(Array<'py, u32>, Array<'py, u32>)> {
-        let mut values = Values::new(values.copied()?)?;
-        let (lengths, types) = interruptible(py, 1, move |_| {
-            if let Some((seed, index)) = twin {
-                values.shuffle(seed, index);
-            }
-            Ok(values.segments())
-        })?;
-        Ok((PyArray1::from_vec(py, lengths), PyArray1::from_vec(py, types)))
-    }
-
-    #[pyfunction]
-    fn shuffled<'py>(
-        py: Python<'py>,
-        values: PyReadonlyArray1<'py, u16>,
-        twins: usize,
-        seed: u64,
-        threads: usize,
-    ) -> PyResult<(Array<'py, u32>, Array<'py, u64>)> {
+    fn cut<'py>(py: Python<'py>, values: PyReadonlyArray1<'py, u16>) -> PyResult<(Array<'py, u32>, Array<'py, u32>)> {
         let values = Values::new(values.copied()?)?;
-        let (counts, lengths) = interruptible(py, threads, move |work| values.shuffled(twins, seed, work))?;
-        Ok((PyArray1::from_vec(py, counts), PyArray1::from_vec(py, lengths)))
+        let (lengths, types) = interruptible(py, 1, move |_| Ok(values.segments()))?;
+        Ok((PyArray1::from_vec(py, lengths), PyArray1::from_vec(py, types)))
     }
 
     fn law(parameters: [f64; 3], classes: usize) -> PyResult<Law> {

@@ -2,8 +2,6 @@ use pyo3::prelude::*;
 
 #[pymodule(submodule)]
 pub mod semantic {
-    use std::sync::Arc;
-
     use numpy::{PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
     use pyo3::prelude::*;
 
@@ -11,52 +9,22 @@ pub mod semantic {
     use crate::bindings::corpus::PyCorpus;
     use crate::bindings::wait::interruptible;
     use crate::grouping::semantic as core;
-    use crate::random::Stream;
 
     type Floats<'py> = Bound<'py, PyArray1<f64>>;
 
     #[pymodule_export]
     const MAX_WORDS: usize = core::MAX_WORDS;
 
-    #[pyclass(frozen, module = "symcore._core.semantic")]
-    struct Texts(Arc<core::Texts>);
-
-    impl From<core::Texts> for Texts {
-        fn from(texts: core::Texts) -> Self {
-            Self(Arc::new(texts))
-        }
-    }
-
-    #[pymethods]
-    impl Texts {
-        #[new]
-        fn new(corpus: &PyCorpus, vocabulary: PyReadonlyArray1<'_, u32>, keep_others: bool) -> PyResult<Self> {
-            let (py, vocabulary) = (vocabulary.py(), vocabulary.copied()?);
-            Ok(py.detach(|| core::Texts::new(&corpus.0, &vocabulary, keep_others))?.into())
-        }
-
-        fn __len__(&self) -> usize {
-            self.0.text_count()
-        }
-
-        fn shuffled(&self, py: Python<'_>, seed: u64, replicate: u64) -> Self {
-            py.detach(|| self.0.shuffled(&mut Stream::new(seed, replicate))).into()
-        }
-
-        fn halves(&self, py: Python<'_>, seed: u64, replicate: u64) -> (Self, Self) {
-            py.detach(|| self.0.halves(&mut Stream::new(seed, replicate))).map(Self::from).into()
-        }
-
-        fn residuals<'py>(
-            &self,
-            py: Python<'py>,
-            threads: usize,
-        ) -> PyResult<(Floats<'py>, Floats<'py>, Bound<'py, PyArray1<bool>>)> {
-            let texts = Arc::clone(&self.0);
-            let core::Residuals { dense, sparse, varies } =
-                interruptible(py, threads, move |work| texts.residuals(work))?;
-            Ok((PyArray1::from_vec(py, dense), PyArray1::from_vec(py, sparse), PyArray1::from_vec(py, varies)))
-        }
+    #[pyfunction]
+    fn residuals<'py>(
+        tokens: PyReadonlyArray1<'py, u32>,
+        lengths: PyReadonlyArray1<'py, u32>,
+        words: usize,
+        threads: usize,
+    ) -> PyResult<(Floats<'py>, Floats<'py>, Bound<'py, PyArray1<bool>>)> {
+        let (py, texts) = (tokens.py(), core::Texts::new(tokens.copied()?, &lengths.copied()?, words)?);
+        let core::Residuals { dense, sparse, varies } = interruptible(py, threads, move |work| texts.residuals(work))?;
+        Ok((PyArray1::from_vec(py, dense), PyArray1::from_vec(py, sparse), PyArray1::from_vec(py, varies)))
     }
 
     #[pyfunction]

@@ -12,7 +12,6 @@ pub mod similarity {
     use crate::bindings::corpus::PyCorpus;
     use crate::bindings::wait::interruptible;
     use crate::grouping::similarity::{self as core, Centroids};
-    use crate::random::Stream;
 
     type Floats<'py> = Bound<'py, PyArray1<f64>>;
 
@@ -33,10 +32,9 @@ pub mod similarity {
     #[pymethods]
     impl Profiles {
         #[new]
-        fn new(py: Python<'_>, corpus: &PyCorpus, n: usize, twin: Option<(u64, u64)>) -> PyResult<Self> {
+        fn new(py: Python<'_>, corpus: &PyCorpus, n: usize) -> PyResult<Self> {
             let corpus = Arc::clone(&corpus.0);
-            let stream = twin.map(|(seed, replicate)| Stream::new(seed, replicate));
-            Ok(Self(Arc::new(interruptible(py, 1, move |work| core::Profiles::new(&corpus, n, stream, work))?)))
+            Ok(Self(Arc::new(interruptible(py, 1, move |work| core::Profiles::new(&corpus, n, work))?)))
         }
 
         #[getter]

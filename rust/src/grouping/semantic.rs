@@ -6,7 +6,6 @@ use crate::corpus::Corpus;
 use crate::ensure;
 use crate::error::Result;
 use crate::grouping::similarity::nearest::highest;
-use crate::random::Stream;
 use crate::simd::vectorised;
 use crate::work::Work;
 
@@ -19,7 +18,7 @@ const WORDS_PER_TEXT: usize = 4;
 /// A squared distance within this many units of rounding of its terms is zero.
 const ROUNDING: u8 = 32;
 
-/// Texts of word numbers, none of them empty. The number `words` stands for any sign that only adds to a length.
+/// Texts of word numbers. The number `words` stands for any sign that only adds to a length.
 pub struct Texts {
     words: usize,
     tokens: Vec<u32>,
@@ -50,49 +49,15 @@ pub fn spread(corpus: &Corpus) -> Vec<u32> {
 }
 
 impl Texts {
-    /// The corpus in the given signs, numbered by their place. Other signs count towards lengths if `keep_others`.
-    pub fn new(corpus: &Corpus, vocabulary: &[u32], keep_others: bool) -> Result<Self> {
-        let words = vocabulary.len();
+    /// Cuts `tokens`, each at most `words`, into texts of the given lengths, none of them 0.
+    pub fn new(tokens: Vec<u32>, lengths: &[u32], words: usize) -> Result<Self> {
         ensure!((1..=MAX_WORDS).contains(&words), "a space holds from 1 to {MAX_WORDS} words, not {words}");
-        let mut numbers = vec![words as u32; corpus.types()];
-        for (&sign, number) in vocabulary.iter().zip(0..) {
-            ensure!((sign as usize) < numbers.len(), "sign number {sign} is not in the corpus");
-            numbers[sign as usize] = number;
-        }
-        let kept = |word: &u32| keep_others || (*word as usize) < words;
-        Ok(Self::gather(words, corpus.texts().map(|text| text.iter().map(|&sign| numbers[sign as usize]).filter(kept))))
-    }
-
-    fn gather(words: usize, texts: impl Iterator<Item = impl Iterator<Item = u32>>) -> Self {
-        let (mut tokens, mut spans) = (Vec::new(), Vec::new());
-        for text in texts {
-            let start = tokens.len();
-            tokens.extend(text);
-            if tokens.len() > start {
-                spans.push(start..tokens.len());
-            }
-        }
-        Self { words, tokens, spans }
-    }
-
-    pub fn text_count(&self) -> usize {
-        self.spans.len()
-    }
-
-    /// The same tokens dealt at random to texts of the same lengths.
-    pub fn shuffled(&self, stream: &mut Stream) -> Self {
-        let mut tokens = self.tokens.clone();
-        stream.shuffle(&mut tokens);
-        Self { words: self.words, tokens, spans: self.spans.clone() }
-    }
-
-    /// The texts dealt at random to two halves.
-    pub fn halves(&self, stream: &mut Stream) -> [Self; 2] {
-        let mut order: Vec<usize> = (0..self.spans.len()).collect();
-        stream.shuffle(&mut order);
-        let (first, second) = order.split_at(order.len() / 2);
-        let text = |&number: &usize| self.tokens[self.spans[number].clone()].iter().copied();
-        [first, second].map(|half| Self::gather(self.words, half.iter().map(text)))
+        let spans = Vec::from_iter(
+            lengths.iter().scan(0, |end, &length| Some(std::mem::replace(end, *end + length as usize)..*end)),
+        );
+        let fits = spans.last().map_or(0, |span| span.end) == tokens.len() && !lengths.contains(&0);
+        ensure!(fits && tokens.iter().all(|&word| word as usize <= words), "the tokens do not fit the texts and words");
+        Ok(Self { words, tokens, spans })
     }
 
     pub fn residuals(&self, work: &Work) -> Result<Residuals> {
@@ -229,7 +194,7 @@ mod tests {
     #[test]
     fn a_word_with_just_its_share_of_every_text_does_not_vary() {
         let corpus = Corpus::spelled(&["abb", "aacccb", "acc"]);
-        let residuals = Texts::new(&corpus, &[0, 1, 2], false).unwrap().residuals(&Work::new(1)).unwrap();
+        let residuals = Texts::new(corpus.signs().to_vec(), &[3, 6, 3], 3).unwrap().residuals(&Work::new(1)).unwrap();
         assert_eq!(residuals.varies, [false, true, true]);
         assert_eq!(residuals.dense[..3], [0.0, 1.25, -1.25]);
         assert_eq!(spread(&corpus), [3, 2, 2]);

@@ -139,7 +139,7 @@ mod tests {
     #[test]
     fn draws_follow_the_distribution() {
         const DRAWS: usize = 100_000;
-        let mut stream = Stream::new(2, 0);
+        let mut stream = Stream::for_test(2, 0);
         for (good, bad, sample) in [
             (1, 1, 1),
             (5, 3, 6),

@@ -146,7 +146,7 @@ mod tests {
         let tallies = on_every_level(|| {
             let mut tallies = [[0.0; 3]; 16];
             for index in 0..9000 {
-                let drawn = dispatch!(simd => *Lanes::new(simd, &mut Stream::new(0, index)).below(u32x16::splat(simd, 3 << 30)));
+                let drawn = dispatch!(simd => *Lanes::new(simd, &mut Stream::for_test(0, index)).below(u32x16::splat(simd, 3 << 30)));
                 (0..16).for_each(|lane| tallies[lane][drawn[lane] as usize % 3] += 1.0);
             }
             tallies
@@ -161,7 +161,7 @@ mod tests {
             let mut tallies = vec![0.0; ITEMS * ITEMS];
             for index in 0..200 * ITEMS {
                 let mut items: Vec<usize> = (0..ITEMS).collect();
-                Stream::new(1, index as u64).shuffle(&mut items);
+                Stream::for_test(1, index as u64).shuffle(&mut items);
                 items.iter().enumerate().for_each(|(place, item)| tallies[place * ITEMS + item] += 1.0);
             }
             tallies

@@ -1,4 +1,4 @@
-//! Seeded randomness. Every replicate has its own stream, made from the seed and the replicate's index.
+//! Seeded randomness. Every replicate has its own stream, made from the seed, a purpose and its index.
 //!
 //! The generators are ours, not a library's, because a seed must give the same numbers in every release.
 
@@ -7,7 +7,7 @@ mod lanes;
 mod stream;
 
 pub use lanes::Lanes;
-pub use stream::Stream;
+pub use stream::{Purpose, Stream};
 
 /// Fails if the tallies are further from their expectations than chance allows once in a million times.
 #[cfg(test)]

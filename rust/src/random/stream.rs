@@ -1,10 +1,51 @@
 //! One xoshiro256++ generator (Blackman and Vigna).
 
+use std::str::FromStr;
+
 use super::Lanes;
 use crate::dispatch;
+use crate::error::{Error, Result};
 
 /// Below this, seeding eight more generators costs more than they save.
 const WORTH_LANES: usize = 96;
+
+/// What a stream is for. The streams of a purpose are numbered from its value on, so no two uses share one.
+///
+/// The values are fixed: changing one would change what users' seeds give.
+#[derive(Clone, Copy)]
+#[repr(u64)]
+pub enum Purpose {
+    /// A method's main series: twins of signs or labels, rolls of dice, bootstrap samples, random starts.
+    Replicate = 0,
+    IntervalTwin = 1 << 32,
+    /// The walk from a corpus to the arrangement at which all its twins start.
+    Hub = 1 << 56,
+    /// Which texts a sample takes, and where it cuts one.
+    Sample = 2 << 56,
+    Cut = 3 << 56,
+    /// Which texts go to which half.
+    Halves = 4 << 56,
+    /// Which of several copies is kept.
+    Copies = 5 << 56,
+    CognateTwin = 1 << 62,
+    /// Rao's random and rigid corpora.
+    Control = u64::MAX,
+}
+
+impl FromStr for Purpose {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "replicate" => Ok(Self::Replicate),
+            "sample" => Ok(Self::Sample),
+            "cut" => Ok(Self::Cut),
+            "halves" => Ok(Self::Halves),
+            "copies" => Ok(Self::Copies),
+            _ => Err(Error::Input(format!("there are no streams for {name:?}"))),
+        }
+    }
+}
 
 pub struct Stream([u64; 4]);
 
@@ -23,9 +64,14 @@ pub(super) fn split_mix(key: u64, number: usize) -> u64 {
 }
 
 impl Stream {
-    pub fn new(seed: u64, index: u64) -> Self {
-        let key = mix(split_mix(seed, 0) ^ index);
+    pub fn new(seed: u64, purpose: Purpose, index: usize) -> Self {
+        let key = mix(split_mix(seed, 0) ^ (purpose as u64).wrapping_add(index as u64));
         Self(std::array::from_fn(|word| split_mix(key, word)))
+    }
+
+    #[cfg(test)]
+    pub fn for_test(seed: u64, index: u64) -> Self {
+        Self::new(seed, Purpose::Replicate, index as usize)
     }
 
     #[inline]
@@ -85,7 +131,7 @@ mod tests {
     #[test]
     fn a_large_bound_is_unbiased() {
         // Without rejection, multiples of three would come up half the time.
-        let (mut stream, mut tallies) = (Stream::new(0, 0), [0.0; 3]);
+        let (mut stream, mut tallies) = (Stream::for_test(0, 0), [0.0; 3]);
         (0..30_000).for_each(|_| tallies[stream.below(3 << 30) as usize % 3] += 1.0);
         assert_fits(tallies.map(|tally| (tally, 10_000.0)));
     }

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symcore import _core
-from symcore.grouping.semantic.space import Residuals, Spaces, nearest
+from symcore.grouping.semantic.space import Residuals, Spaces, Texts, nearest
 
 MIN_TEXTS = 3
 MIN_WORDS = 3
@@ -21,7 +21,7 @@ class Overlap:
     chance: float
 
 
-def relative_nearest(texts: _core.semantic.Texts, spaces: Spaces, threads: int) -> NDArray[np.float64] | None:
+def relative_nearest(texts: Texts, spaces: Spaces, threads: int) -> NDArray[np.float64] | None:
     """Each word's distance to its nearest, over the mean distance. Their mean is the density."""
     residuals = Residuals.of(texts, threads)
     if residuals.varies.sum() < MIN_WORDS:
@@ -30,7 +30,7 @@ def relative_nearest(texts: _core.semantic.Texts, spaces: Spaces, threads: int) 
     return distances / mean if mean else None
 
 
-def overlap(halves: tuple[_core.semantic.Texts, _core.semantic.Texts], spaces: Spaces, threads: int) -> Overlap | None:
+def overlap(halves: list[Texts], spaces: Spaces, threads: int) -> Overlap | None:
     """Compare the spaces that two halves give to the words which vary in both."""
     if min(map(len, halves)) < MIN_TEXTS:
         return None

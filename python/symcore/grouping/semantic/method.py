@@ -9,23 +9,26 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from symcore import _core, checks, progress
+from symcore import checks, progress
+from symcore.by_group import groupable
 from symcore.columns import listed
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.grouping.linkage import Tree
 from symcore.grouping.semantic.baselines import MIN_TEXTS, MIN_WORDS, TOP, Overlap, overlap, relative_nearest
 from symcore.grouping.semantic.environment import Environment, Linkage
-from symcore.grouping.semantic.space import Matrix, Residuals, Spaces, nearest
+from symcore.grouping.semantic.space import Matrix, Residuals, Spaces, Texts, nearest
 from symcore.grouping.semantic.vocabulary import Vocabulary
+from symcore.resampling.comparison import compare
+from symcore.resampling.job import Job
+from symcore.resampling.nulls import Fact, NullName
+from symcore.resampling.settings import Settings
 from symcore.result import PYTHON_ONLY, Result
 
 Lengths: TypeAlias = Literal["vocabulary", "texts"]
 
 # A mean over many words hardly varies between replicates, and each costs a whole space; so large spaces get few.
 _MOST_PERMUTATIONS, _WORDS_CUBED, _TOKENS = 20, 4 * 10**9, 20_000_000
-# Each replicate draws for a twin, for halves, and for the twin that is halved.
-_STREAMS = 3
 # A mean distance below this is rounding error.
 _ONE_POINT = 1e-6
 
@@ -44,6 +47,7 @@ class Semantic(Result):
         shuffled_density: Its mean when the tokens are shuffled among the texts, with `shuffled_density_range`.
         stability: The share of a word's ten nearest on which two random halves of the texts agree. Beside it are
             `shuffled_stability`, and `chance_stability` for lists drawn at random.
+        moved: The mean share of places at which a twin differs from the texts.
         words: The vocabulary, commonest first: `word`, `count`, `texts`, its `nearest` and the `distance` to that.
         correlations: α, in the order of `words`. Likewise `first_distances` (δ1) and `distances` (δ2).
         shuffled_nearest: In all the twins, each word's δ2 to its nearest, over the mean δ2.
@@ -63,6 +67,7 @@ class Semantic(Result):
     stability: float | None
     shuffled_stability: float | None
     chance_stability: float | None
+    moved: float | None
     words: pl.DataFrame
     correlations: Matrix = field(metadata=PYTHON_ONLY)
     first_distances: Matrix = field(metadata=PYTHON_ONLY)
@@ -88,6 +93,7 @@ class Semantic(Result):
         return replace(self, around=word, neighbours=found, trees=trees, conventions={**self.conventions, **stated})
 
 
+@groupable
 def semantic(
     corpus: Corpus,
     *,
@@ -101,6 +107,8 @@ def semantic(
     lengths: Lengths = "vocabulary",
     permutations: int | None = None,
     splits: int | None = None,
+    null: NullName | None = None,
+    strata: str | Iterable[str] | None = None,
     rng: checks.Rng = 0,
     threads: int | None = None,
 ) -> Semantic:
@@ -111,27 +119,32 @@ def semantic(
         around: The word whose environment to list and cluster.
         neighbours: How many words the environment holds: by default 20, or all within `radius`.
         radius: The greatest δ2 in the environment.
-        linkage: The tree that is cut into `clusters` (by default 4). All four trees are in the result.
-        clusters: How many clusters the environment makes.
+        linkage: The tree that is cut into clusters. All four trees are in the result.
+        clusters: How many clusters the environment makes; by default 4.
         vocabulary: How many of the commonest words to keep, or the words themselves. The cost is cubic in it.
         min_texts: Keep only words that occur in this many texts.
         lengths: Whether a text's length counts only the `vocabulary`, or all of the `texts`.
         permutations: How many times to shuffle tokens among texts for the density; 0 for none. By default from 2 to
             20, fewer for a larger space.
         splits: How many times to halve the texts for the stability; 0 for none. By default from 1 to 10.
-        rng: The seed.
-        threads: By default, all cores. The numbers do not depend on it.
     """
+    settings = Settings.of({**locals(), "permutations": 1})
+    settings.refuse_fixed("the space", Fact.TEXT_SIGNS)
     if not isinstance(corpus, Corpus):
         raise InputError("semantic takes a Corpus; make one with symcore.read, symcore.parse or Corpus.from_texts")
     Environment(neighbours, radius, linkage, clusters)
     if around is None and (neighbours, radius, clusters) != (None, None, None):
-        raise InputError("--neighbours, --radius and --clusters shape the environment of a word; name it with --around")
+        raise InputError(
+            f"{option('neighbours')}, {option('radius')} and {option('clusters')} shape the environment of a word; "
+            f"name it with {option('around')}"
+        )
     checks.choice("lengths", lengths, Lengths)
-    seed, threads, min_texts = checks.seed(rng), checks.threads(threads), checks.whole("min_texts", min_texts)
+    seed, threads, min_texts = settings.seed, settings.threads, checks.whole("min_texts", min_texts)
     _check_texts(corpus.name, corpus.texts)
     chosen = Vocabulary.of(corpus, vocabulary, min_texts)
-    texts = _core.semantic.Texts(corpus.core, chosen.chosen, lengths == "texts")
+    numbered = chosen.numbered(corpus, keep_others=lengths == "texts")
+    places = np.array(numbered.labels, np.uint32)
+    texts = Texts(places[numbered.signs], np.diff(numbered.offsets), len(chosen.chosen))
     _check_texts(corpus.name, len(texts))
     residuals = Residuals.of(texts, threads)
     signs = chosen.chosen[residuals.varies]
@@ -141,6 +154,8 @@ def semantic(
     if around is not None:
         chosen.place(around, words)
     permutations, splits = _replicates(permutations, splits, len(words), corpus.tokens)
+    settings = replace(settings, permutations=max(permutations, splits))
+    job = Job.of(numbered, settings)
 
     twins = []
     overlaps: list[Overlap | None] = []
@@ -151,22 +166,29 @@ def semantic(
         correlations = spaces.correlations(residuals, residuals.varies, np.float64)
         first_distances = spaces.first_distances(residuals, residuals.varies, np.float64, correlations)
         distances = spaces.second_distances(first_distances)
-        for replicate in range(permutations):
-            with progress.stage(2 + replicate, 1, total):
-                twins.append(relative_nearest(texts.shuffled(seed, _STREAMS * replicate), spaces, threads))
-        for replicate in range(splits):
-            with progress.stage(2 + permutations + 4 * replicate, 4, total):
-                twin = texts.shuffled(seed, _STREAMS * replicate + 2)
-                for found, whole in (overlaps, texts), (shuffled_overlaps, twin):
-                    found.append(overlap(whole.halves(seed, _STREAMS * replicate + 1), spaces, threads))
+        for number, drawn in enumerate(job.signs(0, job.permutations, threads)):
+            twin = replace(texts, tokens=places[drawn])
+            done, cost = (
+                2 + min(number, permutations) + 4 * min(number, splits),
+                (number < permutations) + 4 * (number < splits),
+            )
+            with progress.stage(done, cost, total), progress.stage(0, 0, 1):
+                if number < permutations:
+                    twins.append(relative_nearest(twin, spaces, threads))
+                if number < splits:
+                    for found, whole in (overlaps, texts), (shuffled_overlaps, twin):
+                        found.append(overlap(whole.halves(seed, number), spaces, threads))
 
     others, to_nearest, mean = nearest(distances)
     if mean < _ONE_POINT:
-        raise InputError(f"{corpus.name}: all {len(words)} words rise and fall together; give a larger --vocabulary")
-    shuffled = [twin for twin in twins if twin is not None]
-    densities = [float(twin.mean()) for twin in shuffled]
+        raise InputError(
+            f"{corpus.name}: all {len(words)} words rise and fall together; give a larger {option('vocabulary')}"
+        )
+    shuffled = [each for each in twins if each is not None]
+    densities = [float(each.mean()) for each in shuffled]
     stability, chance = _means(overlaps)
-    notes = list(chosen.notes)
+    moved = job.moved()
+    notes = [*chosen.notes, *settings.notes(numbered, moved)]
     if constant := [chosen.words[sign] for sign in chosen.chosen[~residuals.varies]]:
         notes.append(f"Left out, having the same share of every text: {listed(constant)}.")
     if splits and stability is None:
@@ -177,11 +199,12 @@ def semantic(
         texts=len(texts),
         mean_distance=mean,
         density=float(to_nearest.mean()) / mean,
-        shuffled_density=fmean(densities) if densities else None,
+        shuffled_density=compare(None, densities).null_mean,
         shuffled_density_range=(min(densities), max(densities)) if densities else None,
         stability=stability,
         shuffled_stability=_means(shuffled_overlaps)[0],
         chance_stability=chance,
+        moved=moved,
         words=pl.DataFrame(columns).with_columns(nearest=pl.Series(words).gather(others), distance=to_nearest),
         correlations=correlations,
         first_distances=first_distances,
@@ -193,6 +216,7 @@ def semantic(
             "vocabulary": len(words),
             "min_texts": min_texts,
             "lengths": lengths,
+            **settings.conventions,
             "permutations": permutations,
             "splits": splits,
         },
@@ -208,7 +232,7 @@ def _check_texts(name: str, texts: int) -> None:
     if texts < MIN_TEXTS:
         raise InputError(
             f"{name}: a space needs {MIN_TEXTS} texts with words of its vocabulary, not {texts}; "
-            "give more files, or cut them with --texts paragraph or --texts line"
+            f"give more files, or cut them with {option('texts', 'paragraph')} or {option('texts', 'line')}"
         )
 
 

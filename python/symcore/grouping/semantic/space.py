@@ -7,7 +7,7 @@ of δ1. Each is computed from inner products.
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 from typing import Any, Self, TypeAlias
 
@@ -26,6 +26,26 @@ _WORDS_PER_TEXT = 2.5
 
 
 @dataclass(frozen=True)
+class Texts:
+    """Texts as numbers of the vocabulary's `words`, end to end. The number after the last only adds to a length."""
+
+    tokens: NDArray[np.uint32]
+    lengths: NDArray[np.uint32]
+    words: int
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def halves(self, seed: int, index: int) -> list[Self]:
+        """The texts, dealt at random to two halves."""
+        is_first = _core.twins.permutation(len(self), seed, "halves", index) < len(self) // 2
+        return [
+            replace(self, tokens=self.tokens[np.repeat(half, self.lengths)], lengths=self.lengths[half])
+            for half in (is_first, ~is_first)
+        ]
+
+
+@dataclass(frozen=True)
 class Residuals:
     """Each word's observed minus expected counts, as a vector over the texts.
 
@@ -40,8 +60,8 @@ class Residuals:
     varies: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, texts: _core.semantic.Texts, threads: int) -> Self:
-        dense, sparse, varies = texts.residuals(threads)
+    def of(cls, texts: Texts, threads: int) -> Self:
+        dense, sparse, varies = _core.semantic.residuals(texts.tokens, texts.lengths, texts.words, threads)
         words = len(varies)
         return cls(dense.reshape(-1, words).T, sparse.reshape(words, words) if sparse.size else None, varies)
 

@@ -3,7 +3,7 @@
 import difflib
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -52,6 +52,16 @@ class Vocabulary:
                 f"{min_texts} texts or more; add texts, or lower {option('min_texts')}"
             )
         return cls(corpus.name, words, counts, texts, chosen.astype(np.uint32), min_texts, tuple(notes))
+
+    def numbered(self, corpus: Corpus, *, keep_others: bool) -> Corpus:
+        """The texts with each word's place among the chosen as its label. Others share the next, or are left out."""
+        places = np.full(corpus.types, len(self.chosen), np.uint32)
+        places[self.chosen] = np.arange(len(self.chosen))
+        tokens = places[corpus.signs]
+        kept = (tokens < len(self.chosen)) | keep_others
+        lengths = np.add.reduceat(kept, corpus.offsets[:-1], dtype=np.uint32)
+        provenance = corpus.provenance and corpus.provenance.take(np.flatnonzero(lengths))
+        return replace(Corpus.from_numbers(tokens[kept], lengths, name=corpus.name), provenance=provenance)
 
     def place(self, word: str, kept: list[str]) -> int:
         """Where `word` is among the `kept` words of the space."""

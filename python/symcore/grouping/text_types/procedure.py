@@ -85,7 +85,7 @@ class Procedure:
         )
 
     def _shuffled_labels(self, replicate: int) -> Labels:
-        return np.random.default_rng([self.seed, replicate + 1]).permutation(self.labels)
+        return self.labels[_core.twins.permutation(len(self.labels), self.seed, "replicate", replicate)]
 
     @cached_property
     def _signatures(self) -> _core.text_types.Signatures:

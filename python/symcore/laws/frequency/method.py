@@ -1,6 +1,7 @@
 """Word frequencies: how much of their distribution three numbers and chance account for."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -9,12 +10,15 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from symcore import _core, checks
+from symcore.by_group import groupable
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.laws.distributions import RANK_P_VALUE, ZipfMandelbrot, zipf_mandelbrot
 from symcore.laws.fitting import checked_counts, checked_min_expected, fit_notes
 from symcore.laws.frequency.parts import SMALLEST_DEFAULT_PART, at_least, checked_parts, compare_parts, growth
 from symcore.laws.rgf import Rgf, rgf, solve
+from symcore.resampling.nulls import NullName
+from symcore.resampling.settings import Settings
 from symcore.result import Result
 
 _RGF = "Random Group Formation"
@@ -40,6 +44,7 @@ class Frequency(Result):
         parts: For each number of `parts`, their `size` and `k`: the mean N(≥k) `observed`; what `binomial`, `exact`,
             `rgf` and `scaling` predict; and the relative error of each, such as `exact_error`.
         slopes: For each number of `parts` and their `size`: the mean `slope`, `shuffled_slope` and `shuffled_sd`.
+        moved: The mean share of places at which the twins of those slopes differ from the text.
     """
 
     method: ClassVar[str] = "frequency"
@@ -56,18 +61,24 @@ class Frequency(Result):
     growth: pl.DataFrame | None = None
     parts: pl.DataFrame | None = None
     slopes: pl.DataFrame | None = None
+    moved: float | None = None
     ranks: pl.DataFrame | None = None
 
 
+@groupable
 def frequency(
     data: Corpus | Mapping[Any, int] | ArrayLike | None = None,
     *,
     figures: tuple[int, int, int] | None = None,
     parts: int | Iterable[int] | None = None,
     permutations: int = 20,
+    null: NullName | None = None,
+    block: int | None = None,
+    strata: str | Iterable[str] | None = None,
     min_expected: float = 1.0,
     rng: checks.Rng = 0,
     threads: int | None = None,
+    executor: Executor | None = None,
 ) -> Frequency:
     """Describe a text's word frequencies, and compare them with what chance predicts.
 
@@ -78,11 +89,8 @@ def frequency(
             as far as a part keeps 50 tokens.
         permutations: The number of shuffled twins for the parts' slopes. The other baselines are exact.
         min_expected: Classes are merged until each expects this much, for X².
-        rng: The seed of the shuffles.
-        threads: How many threads to use; the numbers do not depend on it.
     """
-    permutations, min_expected = checks.permutations(permutations), checked_min_expected(min_expected)
-    seed, threads = checks.seed(rng), checks.threads(threads)
+    settings, min_expected = Settings.of(locals()), checked_min_expected(min_expected)
     if (data is None) == (figures is None):
         raise InputError("give either a text or its counts, or else the three figures")
     if parts is not None and not isinstance(data, Corpus):
@@ -92,7 +100,7 @@ def frequency(
             raise InputError("figures is three numbers: tokens, types and largest count")
         return _of_figures(rgf(*figures))
     if isinstance(data, Corpus):
-        return _of_corpus(data, checked_parts(parts, data), permutations, min_expected, seed, threads)
+        return _of_corpus(data, checked_parts(parts, data), min_expected, settings)
     if isinstance(data, str):
         raise InputError('frequency takes a corpus or counts: use symcore.parse(text, signs="words") or symcore.read')
     labels, values = (list(data), list(data.values())) if isinstance(data, Mapping) else (None, data)
@@ -165,19 +173,20 @@ def _of_counts(
     )
 
 
-def _of_corpus(
-    corpus: Corpus, parts: list[int], permutations: int, min_expected: float, seed: int, threads: int
-) -> Frequency:
+def _of_corpus(corpus: Corpus, parts: list[int], min_expected: float, settings: Settings) -> Frequency:
     result = _of_counts(corpus.name, corpus.counts, corpus.labels, min_expected, corpus)
     result = replace(result, conventions={**result.conventions, "input": corpus.origin or "corpus"})
     notes = list(result.notes)
     if not parts:
         notes.append(f"There are no parts: by default each needs {SMALLEST_DEFAULT_PART} tokens.")
         return replace(result, notes=tuple(notes))
-    table, slopes = compare_parts(corpus, parts, result.rgf, permutations, seed, threads)
+    table, slopes, moved = compare_parts(corpus, parts, result.rgf, settings)
+    notes += settings.notes(corpus, moved)
     if corpus.texts > 1:
-        notes.append(f"Parts and growth read the {corpus.texts:,} texts end to end, and shuffles mix them.")
+        notes.append(f"Parts and growth read the {corpus.texts:,} texts end to end.")
     if slopes["slope"].has_nulls() or slopes["shuffled_sd"].has_nulls():
         notes.append("A mean slope needs 3 different counts in half of the parts, and its sd needs 2 such twins.")
-    conventions = {**result.conventions, "parts": parts, "permutations": permutations}
-    return replace(result, parts=table, slopes=slopes, conventions=conventions, seed=seed, notes=tuple(notes))
+    conventions = {**result.conventions, "parts": parts, **settings.conventions}
+    return replace(
+        result, parts=table, slopes=slopes, conventions=conventions, moved=moved, seed=settings.seed, notes=tuple(notes)
+    )

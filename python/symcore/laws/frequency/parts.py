@@ -1,6 +1,7 @@
 """How a text's spectrum changes with its length: its n-th parts, their slopes, and the growth of its vocabulary."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
@@ -13,12 +14,26 @@ from symcore.errors import InputError
 from symcore.laws.fitting import Floats
 from symcore.laws.rbt import core_spectrum
 from symcore.laws.rgf import Rgf, law_of
+from symcore.resampling.comparison import compare
+from symcore.resampling.job import Job
+from symcore.resampling.runner import run
+from symcore.resampling.settings import Settings
+from symcore.resampling.statistic import Statistic
 
 PREDICTIONS = "binomial", "exact", "rgf", "scaling"
 SMALLEST_DEFAULT_PART = 50
 
 _DEFAULT_PARTS = 2, 5, 10, 20, 50, 100, 200, 500, 1000
 _KS = np.unique([*range(1, 10), *(step * 10**power for power in range(9) for step in (10, 15, 20, 30, 50, 70))])
+
+
+@dataclass(frozen=True)
+class PartSlopes(Statistic):
+    """The mean slope of the spectra of consecutive parts, for each number of `parts`."""
+
+    name = "part-slopes"
+
+    parts: Sequence[int]
 
 
 def checked_parts(parts: int | Iterable[int] | None, corpus: Corpus) -> list[int]:
@@ -38,9 +53,10 @@ def at_least(spectrum: ArrayLike) -> Floats:
 
 
 def compare_parts(
-    corpus: Corpus, parts: Sequence[int], fit: Rgf, permutations: int, seed: int, threads: int
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """N(≥k) of the mean part beside each prediction, and the mean slope beside that of shuffled twins."""
+    corpus: Corpus, parts: Sequence[int], fit: Rgf, settings: Settings
+) -> tuple[pl.DataFrame, pl.DataFrame, float | None]:
+    """N(≥k) of the mean part beside each prediction, the mean slope beside that of twins, and how much those moved."""
+    threads = settings.threads
     observed = _core.frequency.observed_parts(corpus.core, parts, threads)
     ks, types = np.unique(corpus.counts, return_counts=True)
     whole, whole_at_least = core_spectrum(ks, types), np.append(at_least(types), 0)
@@ -63,19 +79,18 @@ def compare_parts(
         frames.append(pl.DataFrame(columns).cast({"parts": pl.Int64, "size": pl.Int64, "rgf": pl.Float64}))
     errors = {f"{name}_error": pl.col(name) / pl.col("observed") - 1 for name in PREDICTIONS}
 
-    twins = _core.frequency.shuffled_slopes(corpus.core, parts, permutations, seed, threads)
-    shuffled = [pl.Series(column).drop_nans() for column in twins.reshape(-1, len(parts)).T]
-    shuffled = [slopes if 2 * len(slopes) >= permutations else slopes.clear() for slopes in shuffled]
+    drawn = run(Job.of(corpus, settings, PartSlopes(parts)), settings)
+    shuffled = [compare(None, column).if_typical(settings.permutations) for column in drawn.rows[0].T]
     slopes = pl.DataFrame(
         {
             "parts": parts,
             "size": [corpus.tokens // n for n in parts],
             "slope": pl.Series([slope for _, slope in observed], dtype=pl.Float64),
-            "shuffled_slope": pl.Series([slopes.mean() for slopes in shuffled], dtype=pl.Float64),
-            "shuffled_sd": pl.Series([slopes.std() for slopes in shuffled], dtype=pl.Float64),
+            "shuffled_slope": pl.Series([each.null_mean for each in shuffled], dtype=pl.Float64),
+            "shuffled_sd": pl.Series([each.null_sd for each in shuffled], dtype=pl.Float64),
         }
     )
-    return pl.concat(frames).with_columns(**errors), slopes
+    return pl.concat(frames).with_columns(**errors), slopes, drawn.moved
 
 
 def _at(values: Floats, places: NDArray[np.int64]) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from symcore import columns
+from symcore import _core, columns
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
 from symcore.laws.walk.signs import FOLDED, Signs, SignSequence, signs_of_text
@@ -26,11 +26,11 @@ _NUMBER = r"^[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?$"
 
 @dataclass(frozen=True, kw_only=True)
 class Steps:
-    """A walk's items in order: codes of `bits` bits, or numbers, which take one step each."""
+    """The signs of a walk, and the `values` of each: a code of `bits` bits or, with 0 bits, the size of one step."""
 
-    name: str
-    items: NDArray[np.float64 | np.uint8 | np.uint32]
-    bits: int = 1
+    corpus: Corpus
+    values: NDArray[np.float64 | np.int64]
+    bits: int = 0
     unit: str
     coding: str
     codes: pl.DataFrame | None = None
@@ -74,7 +74,8 @@ def _steps_of_signs(signs: SignSequence, texts: int, coding: Coding, up: Iterabl
         )
     labels = pl.Series(corpus.name, list(map(str, corpus.labels)))
     if coding == "numbers" or (coding == "auto" and up is None and _are_amounts(signs, labels)):
-        return replace(_series(_amounts(corpus, labels), corpus.name), notes=tuple(signs.notes))
+        values = _amounts(corpus, labels)
+        return Steps(corpus=corpus, values=values, unit="numbers", coding="numbers", notes=tuple(signs.notes))
     codes, bits, stated = _codes(signs, coding, seed) if up is None else _up_and_down(signs, up)
     table = {
         "sign": labels,
@@ -82,8 +83,8 @@ def _steps_of_signs(signs: SignSequence, texts: int, coding: Coding, up: Iterabl
         "code": [f"{code:0{bits}b}" for code in codes.tolist()],
     }
     return Steps(
-        name=corpus.name,
-        items=(codes.astype(np.uint8) if bits <= 8 else codes.astype(np.uint32)).take(corpus.signs),
+        corpus=corpus,
+        values=codes,
         bits=bits,
         unit=signs.unit,
         coding=stated,
@@ -122,7 +123,10 @@ def _amounts(corpus: Corpus, labels: pl.Series) -> NDArray[np.float64]:
             f"on each line, or else pick a column, as with {option('delimiter', ' ')} {option('header', False)} "
             f"{option('column', '2')}"
         )
-    return columns.numbers(labels.gather(corpus.signs)).to_numpy()
+    # Converted in the order of the text, so that a message names the right row.
+    amounts = np.empty(corpus.types)
+    amounts[corpus.signs] = _checked(columns.numbers(labels.gather(corpus.signs)).to_numpy(), corpus.name)
+    return amounts
 
 
 def _codes(signs: SignSequence, coding: Coding, seed: int) -> tuple[NDArray[np.int64], int, str]:
@@ -173,7 +177,13 @@ def _series(data: object, name: str) -> Steps:
     values = np.require(values, np.float64, ["C", "ALIGNED"])
     if isinstance(data, np.ma.MaskedArray):
         values = np.where(np.ma.getmaskarray(data), np.nan, values)
+    distinct, codes = np.unique(_checked(values, name), return_inverse=True)
+    core, used = _core.number(codes.astype(np.uint32), len(distinct), np.array([len(codes)], np.uint32))
+    return Steps(corpus=Corpus(core, range(len(used)), name), values=distinct[used], unit="numbers", coding="numbers")
+
+
+def _checked(values: NDArray[np.float64], name: str) -> NDArray[np.float64]:
     if not -LARGEST_NUMBER <= values.min() <= values.max() <= LARGEST_NUMBER:
         place = int(np.argmin(np.abs(values) <= LARGEST_NUMBER))
         raise InputError(f"{name}: number {place + 1:,} is missing, infinite or beyond 1e100; remove or replace it")
-    return Steps(name=name, items=values, unit="numbers", coding="numbers")
+    return values

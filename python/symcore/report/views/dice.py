@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from symcore._core import engine
 from symcore.report import palette
 from symcore.report.blocks import Block, Heading, Paragraph, Table
 from symcore.sequence.dice import READINGS, SIGNS, TEXTS, DiceResult
+from symcore.statistics import rule
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,7 +35,7 @@ def blocks(result: DiceResult) -> list[Block]:
         Table.of(result.readings, _COLUMNS),
         Paragraph(
             "A sign is the sum of seven dice, one die, the seven in order or in any order, their product, or one of "
-            f"42 pairs of a die and a face. The rule calls a corpus writing if C_r is at least {engine.GATE}."
+            f"42 pairs of a die and a face. The rule calls a corpus writing if C_r is at least {rule.GATE}."
         ),
         Paragraph(
             f"Sproat's published roll has C_r = {published.c_r} and U_r = {published.u_r}. Of these rolls of the sum, "
@@ -88,21 +88,21 @@ def draw_rolls(
 def draw_thresholds(axes: "Axes") -> None:
     """The rule's regions on the C_r-U_r plane. Call this after the points, whose range it widens and then fixes."""
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
-    left, right = min(left, 0.6 * engine.GATE), max(right, 2 * engine.GATE)
+    left, right = min(left, 0.6 * rule.GATE), max(right, 2 * rule.GATE)
     right *= 1.25  # Room for the names.
     bottom, top = min(bottom, 0.9), max(top, 1.55)
-    axes.axvspan(left, engine.GATE, color=palette.SHUFFLED, alpha=0.15, linewidth=0)
-    axes.hlines([engine.SEGMENTAL, engine.SYLLABIC], engine.GATE, right, palette.SHUFFLED, "dashed", linewidth=0.8)
+    axes.axvspan(left, rule.GATE, color=palette.SHUFFLED, alpha=0.15, linewidth=0)
+    axes.hlines([rule.SEGMENTAL, rule.SYLLABIC], rule.GATE, right, palette.SHUFFLED, "dashed", linewidth=0.8)
     regions = [
-        ("segmental", engine.SEGMENTAL, -2, "top"),
-        ("syllabic", (engine.SEGMENTAL + engine.SYLLABIC) / 2, 0, "center"),
-        ("logographic", engine.SYLLABIC, 2, "bottom"),
+        ("segmental", rule.SEGMENTAL, -2, "top"),
+        ("syllabic", (rule.SEGMENTAL + rule.SYLLABIC) / 2, 0, "center"),
+        ("logographic", rule.SYLLABIC, 2, "bottom"),
     ]
     for name, u_r, rise, side in regions:
         axes.annotate(name, (right, u_r), (0, rise), textcoords="offset points", ha="right", va=side, fontsize=8)
     axes.annotate(
         "not writing",
-        (engine.GATE, top),
+        (rule.GATE, top),
         (-2, -3),
         textcoords="offset points",
         ha="right",
@@ -121,7 +121,7 @@ def draw_sweep(result: DiceResult, axes: "Axes") -> None:
         part = result.sweep.filter(reading=reading)
         axes.fill_between(part["signs"], part["min_c_r"], part["max_c_r"], color=colour, alpha=0.12, linewidth=0)
         axes.plot(part["signs"], part["mean_c_r"], color=colour, marker=marker, markersize=3.5, label=reading)
-    axes.axhspan(0, engine.GATE, color=palette.SHUFFLED, alpha=0.15, linewidth=0)
+    axes.axhspan(0, rule.GATE, color=palette.SHUFFLED, alpha=0.15, linewidth=0)
     axes.text(0.99, 0.02, "not writing", transform=axes.transAxes, ha="right", fontsize=8)
     axes.scatter(SIGNS, result.published.c_r, 45, palette.BLACK, marker="x", zorder=4)
     axes.set(xscale="log", ylim=(0, None), xlabel="signs", ylabel="C_r", title="The same dice at other sizes")

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from symcore._core import engine
 from symcore.report import palette
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, counted, shown
-from symcore.sequence.figures import Figures, as_frame
-from symcore.sequence.order import OrderResult
+from symcore.report.null_histogram import draw_null
+from symcore.sequence.order.method import OrderResult
+from symcore.sequence.order.numbers import Numbers, as_frame
+from symcore.statistics import rule
 
 if TYPE_CHECKING:
     import polars as pl
@@ -43,13 +44,14 @@ def blocks(result: OrderResult) -> list[Block]:
                 ("ljz_p", shown(result.ljz_p, ".4f"), "the share of twins with a higher one"),
                 ("repetition_rate", shown(result.repetition_rate, ".4f"), "of repeated signs follow themselves"),
                 ("duplicate_share", shown(result.duplicate_share, ".4f"), "of texts repeat an earlier one"),
+                ("moved", shown(result.moved, ".4f"), "of the signs differ between a twin and the corpus"),
             ]
         ),
         Heading("The Lee-Jonathan-Ziman rule"),
         Facts(
             [
-                ("c_r", shown(result.c_r, ".2f"), f"its gate for writing is {engine.GATE}"),
-                ("u_r", shown(result.u_r, ".2f"), f"it sorts scripts at {engine.SEGMENTAL} and {engine.SYLLABIC}"),
+                ("c_r", shown(result.c_r, ".2f"), f"its gate for writing is {rule.GATE}"),
+                ("u_r", shown(result.u_r, ".2f"), f"it sorts scripts at {rule.SEGMENTAL} and {rule.SYLLABIC}"),
                 ("verdict", result.verdict, "the rule's answer, which is no evidence of writing"),
                 ("gate_share", shown(result.gate_share, ".1%"), "of the shuffled twins pass the same gate"),
             ]
@@ -79,7 +81,7 @@ def table(result: OrderResult) -> "pl.DataFrame":
     """The corpus's row, then those of any lags, stretches and blocks, told apart by `part`."""
     import polars as pl
 
-    main = as_frame([vars(result)], Figures, {"name": str})
+    main = as_frame([vars(result)], Numbers, {"name": str})
     parts = {"lag": result.lags, "window": result.windows, "block": result.blocks}
     extra = [
         frame.with_columns(name=pl.lit(result.name), part=pl.lit(part))
@@ -114,14 +116,7 @@ def draw_histogram(result: OrderResult, axes: "Axes", colour: str = palette.OBSE
     """The twins' entropies, with the observed one marked."""
     from symcore.report.plots import label
 
-    twins = result.null_distribution
-    margin = 0.0 if result.z is not None else 0.005
-    heights, edges = np.histogram(twins, 1 if margin else 40, (twins.min() - margin, twins.max() + margin))
-    # The outline keeps a narrow null visible when the observed entropy lies far from it.
-    axes.stairs(heights, edges, fill=True, color=palette.SHUFFLED, linewidth=0.8, label=f"{len(twins):,} twins")
-    axes.axvline(result.entropy, color=colour, linewidth=2, label="observed")
-    axes.set(xlabel="entropy (bits)", ylabel="twins", ylim=(0, 1.3 * heights.max()))
+    draw_null(axes, result.null_distribution, result.entropy, colour)
+    axes.set_xlabel("entropy (bits)")
     axes.set_title(f"{label(result.name, 28)}: {result.order_bits:.3g} bits of order, p = {result.p_value:.2g}")
-    axes.locator_params("x", nbins=5)
-    axes.ticklabel_format(axis="x", useOffset=False)
     axes.legend(loc="upper center", ncols=2, frameon=True, edgecolor="none", framealpha=1)

@@ -4,7 +4,8 @@ import polars as pl
 
 from symcore.report import palette
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
-from symcore.sequence.pairs import LEVEL, PairsResult
+from symcore.resampling.comparison import LEVEL
+from symcore.sequence.pairs import PairsResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,6 +33,7 @@ def blocks(result: PairsResult) -> list[Block]:
                 ("below", f"{result.significant_below:,}", "are rarer"),
                 ("critical z", shown(result.critical_z, ".2f"), "the |z| that such a pair exceeds"),
                 ("p", f"{result.p_value:.2g}", "how often a twin has a pair as far out as the furthest here"),
+                ("moved", shown(result.moved, ".0%"), "of the signs differ between a twin and the corpus"),
             ]
         ),
     ]

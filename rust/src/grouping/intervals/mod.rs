@@ -12,7 +12,7 @@ pub use descent::Partition;
 
 use crate::ensure;
 use crate::error::Result;
-use crate::random::Stream;
+use crate::random::{Purpose, Stream};
 use crate::work::Work;
 use centres::{Centres, Means, Medians, Ranks};
 use descent::Descent;
@@ -20,9 +20,6 @@ use descent::Descent;
 pub const MAX_CLUSTERS: usize = 1000;
 pub const MAX_STARTS: usize = 1_000_000;
 pub const MAX_TWINS: usize = 1_000_000;
-
-/// Streams from here on belong to the twins, so that no twin repeats the draws of a start.
-const TWIN_STREAMS: u64 = 1 << 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rule {
@@ -96,7 +93,7 @@ impl Table {
         let mut criteria = vec![f64::INFINITY; starts];
         let new_state = || (Descent::new(self, centres(), clusters), None::<(f64, usize, Partition)>);
         let states = work.fill(&mut criteria, 1, new_state, |(descent, best), start, slot| {
-            if let Some(criterion) = descent.run(&mut Stream::new(seed, start as u64), work) {
+            if let Some(criterion) = descent.run(&mut Stream::new(seed, Purpose::Replicate, start), work) {
                 slot[0] = criterion;
                 // A thread meets its starts in ascending order.
                 if best.as_ref().is_none_or(|(lowest, ..)| criterion < *lowest) {
@@ -115,7 +112,7 @@ impl Table {
         ensure!(twins <= MAX_TWINS, "a table has at most {MAX_TWINS} twins");
         let span = self.weights.len();
         let lowest = |twin: &mut Self, index: usize| {
-            let mut stream = Stream::new(seed, TWIN_STREAMS + index as u64);
+            let mut stream = Stream::new(seed, Purpose::IntervalTwin, index);
             let mut order: Vec<u32> = (0..self.rows() as u32).collect();
             for column in (span..self.columns).step_by(span) {
                 stream.shuffle(&mut order);

@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use crate::corpus::Corpus;
 use crate::error::Result;
-use crate::random::Stream;
 use crate::simd::vectorised;
 use crate::work::Work;
 
@@ -20,15 +19,10 @@ pub struct Occurrences {
     pub document_bits: u32,
 }
 
-/// The texts of `n` signs or more are the documents. With a `stream`, each is shuffled first.
-pub fn occurrences(corpus: &Corpus, n: usize, stream: Option<Stream>, work: &Work) -> Result<Occurrences> {
+/// The texts of `n` signs or more are the documents.
+pub fn occurrences(corpus: &Corpus, n: usize, work: &Work) -> Result<Occurrences> {
     let spans = corpus.spans().filter(|span| span.len() >= n);
-    let shuffled = stream.map(|mut stream| {
-        let mut signs = corpus.signs().to_vec();
-        spans.clone().for_each(|span| stream.shuffle(&mut signs[span]));
-        signs
-    });
-    let signs = shuffled.as_deref().unwrap_or(corpus.signs());
+    let signs = corpus.signs();
 
     // An n-gram is a number in base `types`, made dense again whenever it would outgrow its key.
     let types = corpus.types() as u64;
@@ -47,7 +41,6 @@ pub fn occurrences(corpus: &Corpus, n: usize, stream: Option<Stream>, work: &Wor
             append(keys, &signs[span][from..], length - from, types);
         }
     }
-    drop(shuffled);
     let document_bits = bits(spans.clone().count() as u64);
     if bits(bound) + document_bits > u64::BITS {
         bound = renumber(&mut keys);

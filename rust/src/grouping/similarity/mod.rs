@@ -165,7 +165,7 @@ mod tests {
     #[test]
     fn plain_cosines_of_the_worked_example() {
         let work = Work::new(1);
-        let profiles = Profiles::new(&Corpus::spelled(&["abab", "abba", "x", "bbbb"]), 2, None, &work).unwrap();
+        let profiles = Profiles::new(&Corpus::spelled(&["abab", "abba", "x", "bbbb"]), 2, &work).unwrap();
         let origin = Centroids { count: 1, of: vec![0; 3], with_profiles: vec![0.0; 3], with_centroids: vec![0.0] };
         let found = compare(&profiles, &origin, 1, true, &work).unwrap();
         assert!((found.matrix[1] - 0.6f64.sqrt()).abs() < 1e-15);

@@ -7,7 +7,6 @@ use super::grams::{Occurrences, Tally, occurrences};
 use crate::corpus::Corpus;
 use crate::ensure;
 use crate::error::Result;
-use crate::random::Stream;
 use crate::simd::{prefetch, vectorised};
 use crate::work::Work;
 
@@ -57,13 +56,13 @@ pub struct Profiles {
 }
 
 impl Profiles {
-    /// The profiles of the texts of `n` signs or more. With a `stream`, each is shuffled first.
-    pub fn new(corpus: &Corpus, n: usize, stream: Option<Stream>, work: &Work) -> Result<Self> {
+    /// The profiles of the texts of `n` signs or more.
+    pub fn new(corpus: &Corpus, n: usize, work: &Work) -> Result<Self> {
         ensure!((1..=LONGEST_GRAM).contains(&n), "n must be a whole number from 1 to {LONGEST_GRAM}, not {n}");
         let weights: Vec<f64> =
             corpus.spans().filter(|span| span.len() >= n).map(|span| 1.0 / (span.len() + 1 - n) as f64).collect();
         let documents = weights.len();
-        let Occurrences { mut keys, document_bits } = occurrences(corpus, n, stream, work)?;
+        let Occurrences { mut keys, document_bits } = occurrences(corpus, n, work)?;
 
         let mut profiles = Self {
             rows: vec![Row::default(); documents],
@@ -215,7 +214,7 @@ mod tests {
     #[test]
     fn sums_may_pass_16_bits() {
         let text = ["a", "b", "c"].map(|sign| sign.repeat(255)).concat();
-        let profiles = Profiles::new(&Corpus::spelled(&[&text[..]; 2]), 1, None, &Work::new(1)).unwrap();
+        let profiles = Profiles::new(&Corpus::spelled(&[&text[..]; 2]), 1, &Work::new(1)).unwrap();
         let mut sums = [0.0; TILE];
         profiles.add_common_products(&profiles.rows[..1], &mut sums, TILE);
         assert_eq!(sums[1], 3.0 * 255.0 * 255.0);

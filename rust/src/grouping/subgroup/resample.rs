@@ -7,14 +7,12 @@ use super::summary::Summary;
 use super::table::{Sample, Table};
 use super::trees::{Joiner, Merge, Rule};
 use crate::error::Result;
-use crate::random::Stream;
+use crate::random::{Purpose, Stream};
 use crate::simd::vectorised;
 use crate::work::Work;
 
 /// Rounds of trades between a twin and the table that it starts from.
 const TRADES: usize = 16;
-/// Twins take their streams from here on, apart from those of the resamples.
-const TWIN_STREAMS: u64 = 1 << 62;
 
 /// For each merge of the two trees, the number of resamples whose tree has its group.
 pub struct Support {
@@ -37,7 +35,7 @@ struct Tally {
 
 impl Tally {
     fn new(tree: &[Merge], rooted: bool) -> Self {
-        let mut stream = Stream::new(0, 0);
+        let mut stream = Stream::new(0, Purpose::Replicate, 0);
         let keys: Vec<_> =
             (0..=tree.len()).map(|_| u128::from(stream.word()) << 64 | u128::from(stream.word())).collect();
         let complement = if rooted { 0 } else { keys.iter().fold(0, |all, key| all ^ key) };
@@ -112,7 +110,7 @@ pub fn support(
     };
     let mut gaps = vec![false; resamples];
     let states = work.fill(&mut gaps, 1, new_state, |state, index, gaps| {
-        gaps[0] = state.replicate(table, estimator, Stream::new(seed, index as u64));
+        gaps[0] = state.replicate(table, estimator, Stream::new(seed, Purpose::Replicate, index));
     })?;
     let total = |tally: fn(&Bootstrap) -> &Tally| {
         (0..languages - 1).map(|merge| states.iter().map(|state| tally(state).counts[merge]).sum()).collect()
@@ -127,7 +125,7 @@ pub fn support(
 /// twins are then exchangeable under the null, however fast trades mix (Besag and Clifford's parallel method).
 pub fn twins(table: &Table, estimator: Estimator, count: usize, seed: u64, work: &Work) -> Result<Vec<Summary>> {
     let shuffled = |mut sample: Sample, index: usize| {
-        let mut stream = Stream::new(seed, TWIN_STREAMS + index as u64);
+        let mut stream = Stream::new(seed, Purpose::CognateTwin, index);
         for _ in 0..TRADES {
             vectorised(
                 #[inline(always)]

@@ -181,7 +181,7 @@ mod tests {
 
     #[test]
     fn bit_sets_hold_the_drawn_roots_across_word_borders() {
-        let (languages, mut stream) = (131, Stream::new(0, 0));
+        let (languages, mut stream) = (131, Stream::for_test(0, 0));
         let cells: Vec<i8> = (0..200 * languages).map(|_| stream.below(2) as i8).collect();
         let table = Table::new(&cells, languages).unwrap();
         let mut sample = Sample::of(&table);
@@ -199,7 +199,7 @@ mod tests {
         let start = Sample::of(&Table::new(&[1, 0, -1, 0, 1, 0, 0, 0, 1], 3).unwrap());
         let mut seen = HashMap::new();
         for replicate in 0..8000 {
-            let (mut sample, mut stream) = (start.clone(), Stream::new(1, replicate));
+            let (mut sample, mut stream) = (start.clone(), Stream::for_test(1, replicate));
             (0..60).for_each(|_| sample.trade(&mut stream));
             *seen.entry(rows(&sample)).or_insert(0) += 1;
         }

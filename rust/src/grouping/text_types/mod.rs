@@ -6,7 +6,7 @@ pub use centroid::{Ranking, Signatures};
 
 use crate::ensure;
 use crate::error::Result;
-use crate::random::Stream;
+use crate::random::{Purpose, Stream};
 use crate::work::Work;
 
 /// A ranking takes time cubic in the categories.
@@ -28,7 +28,7 @@ pub fn shuffled_rankings(
     let mut scores = vec![0.0; permutations * steps];
     work.fill(&mut scores, steps, Vec::new, |labels, replicate, row| {
         signatures.labels().clone_into(labels);
-        Stream::new(seed, replicate as u64).shuffle(labels);
+        Stream::new(seed, Purpose::Replicate, replicate).shuffle(labels);
         row.copy_from_slice(&signatures.rank_as(labels, start, steps).scores);
     })?;
     Ok(scores)
@@ -50,7 +50,7 @@ pub fn shuffled_matches(
     let new_state = || (Vec::new(), vec![0u32; class_sizes.len() * width]);
     work.fill(&mut scores, 1, new_state, |(shuffled, table), replicate, score| {
         classes.clone_into(shuffled);
-        Stream::new(seed, replicate as u64).shuffle(shuffled);
+        Stream::new(seed, Purpose::Replicate, replicate).shuffle(shuffled);
         table.fill(0);
         for (&class, &cluster) in shuffled.iter().zip(clusters) {
             table[class as usize * width + cluster as usize] += 1;

@@ -1,14 +1,14 @@
 //! Frequency spectra of the consecutive equal parts of a text.
 
 use crate::corpus::Corpus;
-use crate::ensure;
 use crate::error::Result;
-use crate::random::Stream;
+use crate::statistics::{Meter, Settings};
+use crate::twins::{Ranked, Sign, Twin};
 use crate::work::Work;
+use crate::{ensure, with_signs};
 
 /// A line through two points always fits.
 const FEWEST_POINTS: usize = 3;
-const MOST_SLOPES: usize = 1 << 27;
 
 /// The least-squares slope of ln N(≥k) on ln k, from the pairs (k, N(k)) with N(k) > 0, by rising k.
 pub fn slope(spectrum: &[(u64, u64)]) -> Option<f64> {
@@ -43,17 +43,17 @@ impl Counter {
         }
     }
 
-    fn spectrum_of(&mut self, part: &[u32]) -> &[(u64, u64)] {
+    fn spectrum_of<S: Sign>(&mut self, part: &[S]) -> &[(u64, u64)] {
         let (counts, seen, histogram) = (&mut self.counts[..], &mut self.seen[..], &mut self.histogram[..]);
         // Most types have the same few counts. Four lanes keep their increments from waiting for each other.
         let mut tally = |place: usize, count: &mut u32| histogram[std::mem::take(count) as usize][place % 4] += 1;
         let mut types = 0;
         if part.len() >= counts.len() {
-            part.iter().for_each(|&sign| counts[sign as usize] += 1);
+            part.iter().for_each(|sign| counts[sign.index()] += 1);
             counts.iter_mut().enumerate().for_each(|(place, count)| tally(place, count));
             types = counts.len() - std::mem::take(&mut histogram[0]).iter().sum::<u32>() as usize;
         } else {
-            for &sign in part {
+            for sign in part.iter().map(|sign| sign.get()) {
                 // Whether a sign is new cannot be predicted, so it is written down in any case.
                 let count = counts[sign as usize];
                 counts[sign as usize] = count + 1;
@@ -76,7 +76,7 @@ impl Counter {
     }
 
     /// The mean slope of `n` parts, if at least half of them have one. `visit` sees each part's spectrum.
-    fn mean_slope(&mut self, signs: &[u32], n: usize, mut visit: impl FnMut(&[(u64, u64)])) -> Option<f64> {
+    fn mean_slope<S: Sign>(&mut self, signs: &[S], n: usize, mut visit: impl FnMut(&[(u64, u64)])) -> Option<f64> {
         let (mut sum, mut defined) = (0.0, 0);
         for part in signs.chunks_exact(signs.len() / n).take(n) {
             let spectrum = self.spectrum_of(part);
@@ -93,15 +93,10 @@ fn k_max(corpus: &Corpus) -> usize {
     corpus.counts().iter().max().map_or(0, |&count| count as usize)
 }
 
-fn check(corpus: &Corpus, parts: &[usize]) -> Result<()> {
-    let tokens = corpus.len();
-    ensure!(parts.iter().all(|n| (1..=tokens).contains(n)), "{tokens} tokens make from 1 to {tokens} parts");
-    Ok(())
-}
-
 /// For each number of parts: N(k) summed over the parts, from k = 0 on, and their mean slope.
 pub fn observed(corpus: &Corpus, parts: &[usize], work: &Work) -> Result<Vec<(Vec<u64>, Option<f64>)>> {
-    check(corpus, parts)?;
+    let tokens = corpus.len();
+    ensure!(parts.iter().all(|n| (1..=tokens).contains(n)), "{tokens} tokens make from 1 to {tokens} parts");
     work.map(
         parts.len(),
         || Counter::new(corpus),
@@ -118,25 +113,26 @@ pub fn observed(corpus: &Corpus, parts: &[usize], work: &Work) -> Result<Vec<(Ve
     )
 }
 
-/// A row for each shuffled twin: the mean slope for each number of parts, or NaN.
-pub fn shuffled_slopes(corpus: &Corpus, parts: &[usize], twins: usize, seed: u64, work: &Work) -> Result<Vec<f64>> {
-    check(corpus, parts)?;
-    ensure!(!parts.is_empty(), "give at least one number of parts");
-    ensure!(twins <= MOST_SLOPES / parts.len(), "use at most {} permutations", MOST_SLOPES / parts.len());
-    let mut slopes = vec![0.0; twins * parts.len()];
-    work.fill(
-        &mut slopes,
-        parts.len(),
-        || (Counter::new(corpus), vec![0; corpus.len()]),
-        |(counter, twin), index, row| {
-            twin.copy_from_slice(corpus.signs());
-            Stream::new(seed, index as u64).shuffle(twin);
-            for (slope, &n) in row.iter_mut().zip(parts) {
-                *slope = counter.mean_slope(twin, n, |_| ()).unwrap_or(f64::NAN);
-            }
-        },
-    )?;
-    Ok(slopes)
+/// The mean slope for each number of `parts`, with all texts end to end.
+pub struct PartSlopes {
+    parts: Vec<usize>,
+    counter: Counter,
+}
+
+impl Meter for PartSlopes {
+    fn new(settings: &Settings, ranked: &Ranked) -> Result<Self> {
+        Ok(Self { parts: settings.wholes("parts", 1..=ranked.corpus().len())?, counter: Counter::new(ranked.corpus()) })
+    }
+
+    fn measure(&mut self, twin: &mut Twin, row: &mut [f64]) {
+        for (slope, &n) in row.iter_mut().zip(&self.parts) {
+            *slope = with_signs!(twin.signs(), signs => self.counter.mean_slope(signs, n, |_| ())).unwrap_or(f64::NAN);
+        }
+    }
+
+    fn width(&self) -> usize {
+        self.parts.len()
+    }
 }
 
 #[cfg(test)]

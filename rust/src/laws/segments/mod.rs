@@ -7,12 +7,11 @@ use std::hint::select_unpredictable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::corpus::MAX_SIGNS;
-use crate::ensure;
 use crate::error::Result;
-use crate::random::Stream;
-use crate::work::Work;
+use crate::statistics::{Meter, Settings};
+use crate::twins::{Ranked, Sign, Twin};
+use crate::{ensure, with_signs};
 
-const MOST_TWINS: usize = 100_000_000;
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 const FEWEST_SLOTS: usize = 64;
 
@@ -69,17 +68,17 @@ impl Cutter {
 
 /// Counts different keys with no branch on whether one is new, which a hash set would mispredict.
 #[derive(Default)]
-struct Sieve {
+struct DistinctKeys {
     keys: Vec<u64>,
     slots: Vec<u64>,
     /// The last answer, which sizes the table. The next one does not depend on it.
     found: usize,
 }
 
-impl Sieve {
+impl DistinctKeys {
     /// Uses up `keys`, none of which is 0. In each round the first key to reach a slot takes it, its copies are
     /// dropped, and the other keys wait for the next round's hash.
-    fn distinct(&mut self) -> usize {
+    fn count(&mut self) -> usize {
         let mut expected = if self.found == 0 { self.keys.len() } else { self.found };
         let mut multiplier = GOLDEN;
         self.found = 0;
@@ -110,11 +109,6 @@ impl Values {
         Ok(Self { bits: (largest + 1).ilog2() + 1, values })
     }
 
-    /// Makes this the twin that [`Self::shuffled`] draws under the same seed and index.
-    pub fn shuffle(&mut self, seed: u64, index: u64) {
-        Stream::new(seed, index).shuffle(&mut self.values);
-    }
-
     /// Each segment's length, and its type, numbered by first appearance.
     pub fn segments(&self) -> (Vec<u32>, Vec<u32>) {
         let (mut cutter, mut numbers) = (Cutter::default(), FxHashMap::default());
@@ -124,46 +118,57 @@ impl Values {
         });
         numbered.unzip()
     }
-
-    /// The numbers of segments and of types of each twin, end to end, and all twins' segments counted by length from 1.
-    pub fn shuffled(&self, twins: usize, seed: u64, work: &Work) -> Result<(Vec<u32>, Vec<u64>)> {
-        ensure!(twins <= MOST_TWINS, "use at most {MOST_TWINS} permutations");
-        let mut counts = vec![0; 2 * twins];
-        let states = work.fill(
-            &mut counts,
-            2,
-            || (Cutter::default(), Sieve::default(), vec![0; self.values.len()], Vec::new()),
-            |(cutter, sieve, twin, lengths), index, row| {
-                twin.copy_from_slice(&self.values);
-                Stream::new(seed, index as u64).shuffle(twin);
-                let segments = cutter.cut(twin, self.bits);
-                row[0] = segments.len() as u32;
-                let (mut long, mut packed) = (FxHashSet::default(), std::mem::take(&mut sieve.keys));
-                for (length, key) in segments {
-                    add(lengths, length - 1, 1);
-                    match key {
-                        Key::Packed(key) => packed.push(key),
-                        Key::Long(values) => _ = long.insert(values),
-                    }
-                }
-                sieve.keys = packed;
-                row[1] = (sieve.distinct() + long.len()) as u32;
-            },
-        )?;
-        let mut total = Vec::new();
-        for (.., lengths) in states {
-            lengths.into_iter().enumerate().for_each(|(class, count)| add(&mut total, class, count));
-        }
-        Ok((counts, total))
-    }
 }
 
-#[inline]
-fn add(histogram: &mut Vec<u64>, class: usize, count: u64) {
-    if class >= histogram.len() {
-        histogram.resize(class + 1, 0);
+/// The numbers of segments and of their types, with all texts end to end. Its totals count segments by length from 1.
+pub struct SegmentCounts {
+    /// The value of each rank, and those of the twin in hand.
+    by_rank: Values,
+    values: Vec<u16>,
+    cutter: Cutter,
+    distinct: DistinctKeys,
+    lengths: Vec<u64>,
+}
+
+impl Meter for SegmentCounts {
+    fn new(settings: &Settings, ranked: &Ranked) -> Result<Self> {
+        let values = ranked.by_rank(&settings.wholes("values", 0..=u16::MAX.into())?)?;
+        Ok(Self {
+            by_rank: Values::new(values.into_iter().map(|value| value as u16).collect())?,
+            values: vec![0; ranked.corpus().len()],
+            cutter: Cutter::default(),
+            distinct: DistinctKeys::default(),
+            lengths: Vec::new(),
+        })
     }
-    histogram[class] += count;
+
+    fn measure(&mut self, twin: &mut Twin, row: &mut [f64]) {
+        let (values, by_rank) = (&mut self.values[..], &self.by_rank.values[..]);
+        with_signs!(twin.signs(), signs => values.iter_mut().zip(signs).for_each(|(value, sign)| *value = by_rank[sign.index()]));
+        let segments = self.cutter.cut(values, self.by_rank.bits);
+        row[0] = segments.len() as f64;
+        let (mut long, mut packed) = (FxHashSet::default(), std::mem::take(&mut self.distinct.keys));
+        for (length, key) in segments {
+            if length > self.lengths.len() {
+                self.lengths.resize(length, 0);
+            }
+            self.lengths[length - 1] += 1;
+            match key {
+                Key::Packed(key) => packed.push(key),
+                Key::Long(values) => _ = long.insert(values),
+            }
+        }
+        self.distinct.keys = packed;
+        row[1] = (self.distinct.count() + long.len()) as f64;
+    }
+
+    fn width(&self) -> usize {
+        2
+    }
+
+    fn totals(&self) -> Vec<u64> {
+        self.lengths.clone()
+    }
 }
 
 #[cfg(test)]

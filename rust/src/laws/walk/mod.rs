@@ -1,4 +1,4 @@
-//! The fluctuations of a walk and of its shuffled twins: F(l) and detrended fluctuation analysis (DFA).
+//! The fluctuations of the walk that a text drives: F(l) and detrended fluctuation analysis (DFA).
 //!
 //! A walk is never held whole. It is made a tile at a time, and every lag is measured while the tile is in cache.
 
@@ -6,84 +6,80 @@ mod detrend;
 mod steps;
 mod sweep;
 
-pub use steps::{Bits, Numbers, Steps};
-
-use crate::ensure;
+use self::steps::{Bits, Numbers, Steps};
 use crate::error::Result;
-use crate::random::Stream;
-use crate::work::Work;
+use crate::statistics::{Meter, Settings};
+use crate::twins::{Ranked, Sign, Signs, Twin};
+use crate::{ensure, with_signs};
 
-pub const MAX_DEGREE: usize = 4;
-pub const MAX_LAGS: usize = 200;
-pub const MAX_TWINS: usize = 100_000;
+const MAX_DEGREE: usize = 4;
+const MAX_LAGS: usize = 200;
 
-/// What to measure.
-pub struct Plan {
-    /// In steps, ascending.
-    pub lags: Vec<usize>,
-    /// Of the polynomial that DFA takes out of each window.
-    pub degree: usize,
-    /// How many items stay together in a shuffle.
-    pub block: usize,
-    pub twins: usize,
-    pub seed: u64,
-}
-
-/// A row for the walk of `items` and one for each twin: F at every lag, then DFA at every lag.
+/// F at every lag, then DFA at every lag, of all texts end to end.
 ///
+/// Each sign's `values` are the size of its step if `bits` is 0, and otherwise its code of that many bits.
 /// A fluctuation that cannot be told from rounding is 0, as is DFA in windows that the polynomial fills.
-pub fn fluctuations<S: Steps>(steps: &S, items: &[S::Item], plan: &Plan, work: &Work) -> Result<Vec<f64>> {
-    let Plan { lags, degree, block, twins, seed } = plan;
-    ensure!(items.len() <= crate::corpus::MAX_SIGNS, "the walk is too long");
-    ensure!((1..=MAX_LAGS).contains(&lags.len()), "a walk needs 1 to {MAX_LAGS} lags");
-    ensure!(
-        lags[0] > 0 && lags.is_sorted_by(|a, b| a < b) && lags[lags.len() - 1] <= items.len() * steps.width(),
-        "lags must ascend from 1 to at most the length of the walk"
-    );
-    ensure!((1..=items.len()).contains(block), "a block holds from one sign to all of them");
-    ensure!(*twins <= MAX_TWINS, "a walk has at most {MAX_TWINS} twins");
-    ensure!((1..=MAX_DEGREE).contains(degree), "the degree must be from 1 to {MAX_DEGREE}");
-    let measure = [sweep::measure::<S, 2>, sweep::measure::<S, 3>, sweep::measure::<S, 4>, sweep::measure::<S, 5>];
-
-    let mut rows = vec![0.0; (twins + 1) * 2 * lags.len()];
-    work.fill(&mut rows, 2 * lags.len(), <(Vec<_>, Vec<_>)>::default, |(twin, heights), index, row| {
-        if index > 0 {
-            shuffle(items, *block, &mut Stream::new(*seed, index as u64 - 1), twin);
-        }
-        measure[degree - 1](steps, if index > 0 { twin } else { items }, lags, heights, row);
-    })?;
-    Ok(rows)
+pub struct Fluctuations {
+    /// In steps, ascending.
+    lags: Vec<usize>,
+    /// Of the polynomial that DFA takes out of each window.
+    degree: usize,
+    walker: Box<dyn Walk>,
 }
 
-fn shuffle<T: Copy>(items: &[T], block: usize, stream: &mut Stream, twin: &mut Vec<T>) {
-    twin.clear();
-    if block == 1 {
-        twin.extend_from_slice(items);
-        return stream.shuffle(twin);
+impl Meter for Fluctuations {
+    fn new(settings: &Settings, ranked: &Ranked) -> Result<Self> {
+        let bits = settings.whole("bits", 0..=32)?;
+        let lags = settings.wholes("lags", 1..=ranked.corpus().len() * bits.max(1))?;
+        let ascending = (1..=MAX_LAGS).contains(&lags.len()) && lags.is_sorted_by(|a, b| a < b);
+        ensure!(ascending, "a walk needs 1 to {MAX_LAGS} ascending lags");
+        let codes = || settings.wholes("values", 0..=(1 << bits) - 1).map(Vec::into_iter);
+        let walker = match bits {
+            0 => Walker::boxed(ranked, settings.numbers("values")?, Numbers::new),
+            1..=8 => {
+                Walker::boxed(ranked, &Vec::from_iter(codes()?.map(|code| code as u8)), |all| Ok(Bits::new(all, bits)))
+            }
+            _ => {
+                Walker::boxed(ranked, &Vec::from_iter(codes()?.map(|code| code as u32)), |all| Ok(Bits::new(all, bits)))
+            }
+        }?;
+        Ok(Self { lags, degree: settings.whole("degree", 1..=MAX_DEGREE)?, walker })
     }
-    let mut starts: Vec<u32> = (0..items.len() as u32).step_by(block).collect();
-    stream.shuffle(&mut starts);
-    for start in starts {
-        twin.extend_from_slice(&items[start as usize..items.len().min(start as usize + block)]);
+
+    fn measure(&mut self, twin: &mut Twin, row: &mut [f64]) {
+        self.walker.measure(twin.signs(), &self.lags, self.degree, row);
+    }
+
+    fn width(&self) -> usize {
+        2 * self.lags.len()
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+trait Walk: Send {
+    fn measure(&mut self, signs: Signs, lags: &[usize], degree: usize, row: &mut [f64]);
+}
 
-    #[test]
-    fn a_block_shuffle_keeps_blocks_whole_and_moves_the_short_one_too() {
-        let items: Vec<u32> = (0..11).collect();
-        let mut twin = Vec::new();
-        let mut starts = std::collections::BTreeSet::new();
-        for index in 0..200 {
-            shuffle(&items, 3, &mut Stream::new(1, index), &mut twin);
-            assert!(twin.windows(2).all(|pair| pair[1] % 3 == 0 || pair[1] == pair[0] + 1));
-            starts.insert(twin[0]);
-            twin.sort_unstable();
-            assert_eq!(twin, items);
-        }
-        assert_eq!(Vec::from_iter(starts), [0, 3, 6, 9]);
+struct Walker<S: Steps> {
+    steps: S,
+    /// The item of each rank, and those of the twin in hand.
+    by_rank: Vec<S::Item>,
+    items: Vec<S::Item>,
+    heights: Vec<f64>,
+}
+
+impl<S: Steps + 'static> Walker<S> {
+    fn boxed(ranked: &Ranked, values: &[S::Item], steps: impl Fn(&[S::Item]) -> Result<S>) -> Result<Box<dyn Walk>> {
+        let by_rank = ranked.by_rank(values)?;
+        let items: Vec<_> = ranked.corpus().signs().iter().map(|&sign| values[sign as usize]).collect();
+        Ok(Box::new(Self { steps: steps(&items)?, by_rank, items, heights: Vec::new() }))
+    }
+}
+
+impl<S: Steps> Walk for Walker<S> {
+    fn measure(&mut self, signs: Signs, lags: &[usize], degree: usize, row: &mut [f64]) {
+        let (items, by_rank) = (&mut self.items[..], &self.by_rank[..]);
+        with_signs!(signs, signs => items.iter_mut().zip(signs).for_each(|(item, sign)| *item = by_rank[sign.index()]));
+        let measure = [sweep::measure::<S, 2>, sweep::measure::<S, 3>, sweep::measure::<S, 4>, sweep::measure::<S, 5>];
+        measure[degree - 1](&self.steps, items, lags, &mut self.heights, row);
     }
 }

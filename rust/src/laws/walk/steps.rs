@@ -8,7 +8,7 @@ use crate::error::Result;
 /// How many places past its last height [`Steps::climb`] may overwrite.
 pub const SPILL: usize = 8;
 
-pub trait Steps: Sync {
+pub trait Steps: Send {
     type Item: Copy + Send + Sync;
 
     /// The number of steps that an item takes.
@@ -57,18 +57,15 @@ pub struct Bits<T> {
 }
 
 impl<T: Copy + Into<u32>> Bits<T> {
-    pub fn new(codes: &[T], width: usize) -> Result<Self> {
-        let most = 8 * size_of::<T>();
-        ensure!((1..=most).contains(&width), "these codes have 1 to {most} bits");
-        let used = codes.iter().fold(0, |used, &code| used | code.into());
-        ensure!(u64::from(used) >> width == 0, "a code has more than {width} bits");
+    /// Every code must fit `width` bits, and that must fit its type.
+    pub fn new(codes: &[T], width: usize) -> Self {
         let ups: u64 = codes.iter().map(|&code| u64::from(code.into().count_ones())).sum();
         let mean = 2.0 * ups as f64 / (codes.len() * width) as f64 - 1.0;
         let rise = |byte: usize, steps: usize| {
             2.0 * f64::from((byte >> (8 - steps)).count_ones()) - steps as f64 * (1.0 + mean)
         };
         let rises = Box::new(std::array::from_fn(|byte| std::array::from_fn(|step| rise(byte, step + 1))));
-        Ok(Self { width, rises, code: PhantomData })
+        Self { width, rises, code: PhantomData }
     }
 
     /// Takes the first `steps` steps of `byte`. Writing all eight heights is a single vector store.

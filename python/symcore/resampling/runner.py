@@ -1,0 +1,97 @@
+"""Drawing twins on this machine's threads, or through an executor.
+
+A twin depends only on the seed and its number, so the result is the same however the numbers are shared out.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, Future
+from itertools import groupby
+from typing import Any
+
+from symcore import _core, checks, progress
+from symcore.corpus import Corpus
+from symcore.errors import InputError
+from symcore.resampling.job import Job, Values
+from symcore.resampling.settings import Settings
+
+_RANGES_PER_WORKER = 8
+
+
+def run(job: Job, settings: Settings) -> Values:
+    [values] = run_all([job], settings)
+    return values
+
+
+def run_all(jobs: Sequence[Job], settings: Settings) -> Iterator[Values]:
+    """The values of the twins of each job in turn, drawn where `settings` say."""
+    if settings.executor is None or not any(job.permutations for job in jobs):
+        return _draw_here(jobs, settings.threads)
+    return _draw_through(settings.executor, jobs, settings.threads)
+
+
+def _draw_here(jobs: Sequence[Job], threads: int) -> Iterator[Values]:
+    done, total = 0, max(sum(map(_cost, jobs)), 1)
+    for job in jobs:
+        with progress.stage(done, _cost(job), total):
+            twins = job.draw(0, job.permutations, threads)
+        done += _cost(job)
+        yield twins
+
+
+def _draw_through(executor: Executor, jobs: Sequence[Job], threads: int) -> Iterator[Values]:
+    # Executors do not say how many workers they have, but the standard ones and Dask's keep it in these attributes.
+    dask: Any = getattr(executor, "_client", None)
+    workers = max(1, sum(dask.nthreads().values())) if dask else getattr(executor, "_max_workers", checks.threads(None))
+    done, total = 0.0, sum(map(_cost, jobs))
+    # Neighbouring jobs on one corpus share their tasks, so that it is sent once.
+    groups = [list(group) for _, group in groupby(jobs, lambda job: job.corpus)]
+    tasks: list[list[Future[list[Values]]]] = []
+    try:
+        for group in groups:
+            corpus = group[0].corpus
+            if not any(job.functions for job in group):
+                corpus = Corpus(corpus.core, range(corpus.types))
+            ranges = math.ceil(_RANGES_PER_WORKER * workers * sum(map(_cost, group)) / total)
+            if dask:
+                # A task's result moves to each worker once, and is made again if its workers die.
+                corpus = dask.submit(_same, corpus, pure=False)
+            else:
+                # Here the corpus travels with every task, so there is at most one task for each worker.
+                ranges = min(ranges, workers)
+            settings = [{**vars(job), "corpus": None} for job in group]
+            shared = ranges, threads, _core.VERSION
+            tasks.append([executor.submit(_draw, corpus, settings, number, *shared) for number in range(ranges)])
+        for group in groups:
+            finished = []
+            for task in tasks[0]:
+                finished.append(task.result())
+                done += sum(map(_cost, group)) / len(tasks[0])
+                progress.report(done / total)
+            del tasks[0]
+            for parts in zip(*finished, strict=True):
+                yield Values.joined(parts)
+    finally:
+        for task in (task for waiting in tasks for task in waiting):
+            task.cancel()
+
+
+def _cost(job: Job) -> int:
+    return job.corpus.tokens * job.permutations
+
+
+def _same(corpus: Corpus) -> Corpus:
+    return corpus
+
+
+def _draw(
+    corpus: Corpus, settings: list[dict[str, Any]], number: int, ranges: int, threads: int, version: str
+) -> list[Values]:
+    """Each job's twins are cut into `ranges` equal shares. This draws the share with the given `number`."""
+    if version != _core.VERSION:
+        raise InputError(f"a worker runs symcore {_core.VERSION}, not {version}: install the same version everywhere")
+    jobs = [Job(**{**fields, "corpus": corpus}) for fields in settings]
+    return [
+        job.draw(job.permutations * number // ranges, job.permutations * (number + 1) // ranges, threads)
+        for job in jobs
+    ]

@@ -1,0 +1,50 @@
+"""Choosing the signs to measure."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from symcore import _core
+from symcore.corpus import Corpus
+from symcore.errors import InputError
+
+
+def checked(corpus: object) -> Corpus:
+    if not isinstance(corpus, Corpus):
+        raise InputError(f"expected a Corpus, not a {type(corpus).__name__}: use symcore.read or Corpus.from_texts")
+    if corpus.tokens == 0:
+        raise InputError(f"{corpus.name}: there are no signs")
+    return corpus
+
+
+def collapsed(corpus: Corpus) -> Corpus:
+    """Each run of one sign as a single sign, which lasts as long as they all do."""
+    is_first = np.diff(corpus.signs, prepend=0) != 0
+    is_first[corpus.offsets[:-1]] = True
+    firsts = np.flatnonzero(is_first)
+    return replace(
+        corpus.rearranged(corpus.signs[firsts], np.diff(np.searchsorted(firsts, corpus.offsets))),
+        provenance=corpus.provenance,
+        durations=None if corpus.durations is None else np.add.reduceat(corpus.durations, firsts),
+    )
+
+
+def without_copies(corpus: Corpus) -> Corpus:
+    return corpus[~corpus.core.repeats_earlier_text()]
+
+
+def random_sample(corpus: Corpus, size: int, seed: int, index: int = 0) -> Corpus:
+    """`size` signs: whole texts drawn at random, and a random stretch of one more. They keep their order."""
+    if size >= corpus.tokens:
+        return corpus
+    lengths, starts = corpus.lengths, corpus.offsets[:-1].astype(np.int64)
+    # The pieces of a broken text share a turn.
+    wholes, whole_of = np.unique(corpus.wholes, return_inverse=True)
+    turns = _core.twins.permutation(len(wholes), seed, "sample", index)[whole_of]
+    last = np.searchsorted(np.cumsum(np.bincount(turns, lengths)), size)
+    stops = np.where(turns < last, starts + lengths, starts)
+    pieces, needed = lengths[turns == last], size - int(lengths[turns < last].sum())
+    first = int(_core.twins.uniform(seed, "cut", index) * (pieces.sum() - needed + 1)) - (np.cumsum(pieces) - pieces)
+    stops[turns == last] += (first + needed).clip(0, pieces)
+    starts[turns == last] += first.clip(0, pieces)
+    return corpus.pieces(np.arange(corpus.texts), starts, stops)

@@ -1,0 +1,1 @@
+"""How much order a corpus has, beyond what its sign counts and text lengths imply."""

@@ -1,0 +1,18 @@
+//! The kernels that count pairs and blocks of signs.
+//!
+//! [`PairCounter`] is the quickest, and tells only how many pair types have each count. [`PairTable`] also tells which
+//! pair is which. [`BlockCounter`] serves longer n-grams.
+
+mod blocks;
+pub mod equal_keys;
+mod key_set;
+pub mod pair_table;
+mod pairs;
+pub mod sieve;
+mod sums;
+
+pub use blocks::{BlockCounter, LONGEST_BLOCK};
+pub use key_set::KeySet;
+pub use pair_table::PairTable;
+pub use pairs::PairCounter;
+pub use sums::{CLogC, PairSums, Repeats};

@@ -1,0 +1,173 @@
+//! Counting the pairs of an arrangement, without telling which pair is which.
+
+mod dense;
+mod found;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use self::dense::Dense;
+use self::rows::Rows;
+use super::{CLogC, PairSums, Repeats};
+use crate::corpus::Corpus;
+use crate::estimators::Spectrum;
+use crate::twins::{Ranked, Sign, Signs};
+use crate::with_signs;
+
+/// The most bytes to spend on remembering the [`Places`] of several lags.
+const MOST_REMEMBERED: usize = 1 << 26;
+
+enum Kernel {
+    Byte(Box<Dense>),
+    Short(Box<Rows<u16>>),
+    Full(Box<Rows<u32>>),
+}
+
+/// Where the pairs of one lag lie, which is the same in every arrangement.
+struct Places {
+    lag: usize,
+    pairs: usize,
+    /// The places that start no pair, and those that end none, in rising order.
+    margins: [Vec<u32>; 2],
+    /// For the dense kernel.
+    listed: dense::Listed,
+    /// For the rows kernel: a bit for each place that starts a pair.
+    starts: Vec<u64>,
+}
+
+impl Places {
+    fn new(corpus: &Corpus, lag: usize, kernel: &Kernel) -> Self {
+        let ends: Vec<u32> = corpus.pair_ends(lag).collect();
+        let heads = corpus.spans().flat_map(|span| span.take(lag)).map(|place| place as u32).collect();
+        let (listed, starts) = match kernel {
+            Kernel::Byte(_) => (dense::Listed::new(corpus.len(), &ends, lag), Vec::new()),
+            _ => (dense::Listed::default(), corpus.pair_starts(lag)),
+        };
+        Self { lag, pairs: corpus.len() - ends.len(), margins: [ends, heads], listed, starts }
+    }
+
+    /// An upper bound: the dense kernel's list is at most three times as long as a margin.
+    fn bytes(&self) -> usize {
+        20 * self.margins[0].len() + 8 * self.starts.len()
+    }
+}
+
+/// One thread's tables for the pairs of signs that stand some number of places apart in a text.
+///
+/// The kernels are laid out for the sign counts of one corpus. Given signs with other counts, they return nonsense or
+/// panic, but stay inside their memory.
+pub struct PairCounter {
+    counts: Vec<u32>,
+    /// The sum of c log c over the counts.
+    whole_margin: u128,
+    /// Zero between calls.
+    outside: Vec<u32>,
+    kernel: Kernel,
+    /// By rising lag.
+    places: Vec<Places>,
+}
+
+impl PairCounter {
+    pub fn new(ranked: &Ranked) -> Self {
+        let (counts, table) = (ranked.counts().to_vec(), CLogC::default());
+        let kernel = match ranked.observed() {
+            Signs::Byte(_) => Kernel::Byte(Box::new(Dense::new(&counts))),
+            Signs::Short(_) => Kernel::Short(Box::new(Rows::new(&counts))),
+            Signs::Full(_) => Kernel::Full(Box::new(Rows::new(&counts))),
+        };
+        let whole_margin = counts.iter().map(|&count| table.of(count)).sum();
+        Self { whole_margin, outside: vec![0; counts.len()], counts, kernel, places: Vec::new() }
+    }
+
+    pub fn sums(&mut self, corpus: &Corpus, signs: Signs, lag: usize) -> PairSums {
+        let (table, lag) = (CLogC::default(), self.index_of(corpus, lag));
+        let repeats =
+            self.fold_repeats(signs, lag, Repeats::default(), |sum, count, types| sum.add(table, count, types));
+        repeats.with_rows(self.margin_sum(signs, lag, 0), self.places[lag].pairs)
+    }
+
+    /// The sum of c log c over how often each sign is the second of a pair.
+    pub fn column_sum(&mut self, corpus: &Corpus, signs: Signs, lag: usize) -> u128 {
+        let lag = self.index_of(corpus, lag);
+        self.margin_sum(signs, lag, 1)
+    }
+
+    /// Fills the spectra of the first signs of the pairs, and of the pairs.
+    pub fn spectra(&mut self, corpus: &Corpus, signs: Signs, lag: usize, [rows, cells]: &mut [Spectrum; 2]) {
+        let lag = self.index_of(corpus, lag);
+        self.fold_repeats(signs, lag, &mut *cells, |cells, count, how_many| {
+            cells.add(count.into(), how_many.into());
+            cells
+        });
+        self.counts.iter().take_while(|&&count| count > 1).for_each(|&count| rows.add(count.into(), 1));
+        self.fold_margin(signs, lag, 0, &mut *rows, |rows, count, paired| {
+            if paired < count {
+                rows.add(count.into(), -1);
+                rows.add(paired.into(), 1);
+            }
+            rows
+        });
+        [rows, cells].into_iter().for_each(|spectrum| spectrum.finish(self.places[lag].pairs as u64));
+    }
+
+    /// Where the places of this lag are in `self.places`.
+    fn index_of(&mut self, corpus: &Corpus, lag: usize) -> usize {
+        self.places.binary_search_by_key(&lag, |places| places.lag).unwrap_or_else(|mut index| {
+            if self.places.iter().map(Places::bytes).sum::<usize>() > MOST_REMEMBERED {
+                self.places.pop();
+                index = index.min(self.places.len());
+            }
+            self.places.insert(index, Places::new(corpus, lag, &self.kernel));
+            index
+        })
+    }
+
+    /// Folds `add(sum, count, how_many)` over the pair types that occur more than once, in no fixed order or grouping.
+    #[inline]
+    fn fold_repeats<T>(&mut self, signs: Signs, index: usize, sum: T, add: impl Fn(T, u32, u32) -> T) -> T {
+        let Places { lag, listed, starts, .. } = &self.places[index];
+        match (&mut self.kernel, signs) {
+            (Kernel::Byte(dense), Signs::Byte(signs)) => dense.counted(signs, *lag, listed).fold(sum, add),
+            (Kernel::Short(rows), Signs::Short(signs)) => rows.counted(signs, *lag, starts).fold(sum, add),
+            (Kernel::Full(rows), Signs::Full(signs)) => rows.counted(signs, *lag, starts).fold(sum, add),
+            _ => panic!("an arrangement of another corpus"),
+        }
+    }
+
+    fn margin_sum(&mut self, signs: Signs, index: usize, side: usize) -> u128 {
+        let table = CLogC::default();
+        self.fold_margin(signs, index, side, self.whole_margin, |sum, count, paired| {
+            sum + table.of(paired) - table.of(count)
+        })
+    }
+
+    /// Folds `add(sum, count, paired)` over the signs that are first (`side` 0) or second (`side` 1) in fewer pairs than
+    /// their count, because they stand near the edge of a text. Calls with `paired == count` may come too.
+    #[inline]
+    fn fold_margin<T>(&mut self, signs: Signs, index: usize, side: usize, sum: T, add: impl Fn(T, u32, u32) -> T) -> T {
+        let (outside, counts, places) = (&mut self.outside[..], &self.counts, &self.places[index].margins[side]);
+        with_signs!(signs, signs => {
+            for_each_unrolled(places, |_, place| outside[signs[place as usize].index()] += 1);
+            let add = |sum, sign: usize| add(sum, counts[sign], counts[sign] - std::mem::take(&mut outside[sign]));
+            if counts.len() <= places.len() {
+                (0..counts.len()).fold(sum, add)
+            } else {
+                places.iter().map(|&place| signs[place as usize].index()).fold(sum, add)
+            }
+        })
+    }
+}
+
+/// Calls `each(index, item)`. Each call is a few instructions, so a plain loop would spend as long again on looping.
+#[inline(always)]
+fn for_each_unrolled<T: Copy>(items: &[T], mut each: impl FnMut(usize, T)) {
+    let (eights, rest) = items.as_chunks::<8>();
+    for (chunk, eight) in eights.iter().enumerate() {
+        for (lane, &item) in eight.iter().enumerate() {
+            each(8 * chunk + lane, item);
+        }
+    }
+    for (lane, &item) in rest.iter().enumerate() {
+        each(8 * eights.len() + lane, item);
+    }
+}

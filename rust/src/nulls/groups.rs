@@ -1,0 +1,94 @@
+//! The nulls under which signs change places only inside their group: a text, a stratum, or a position.
+
+use super::Text;
+use crate::dispatch;
+use crate::random::{Lanes, Stream};
+use crate::twins::Sign;
+
+#[derive(Default)]
+pub struct Groups<S> {
+    /// The signs, group after group.
+    signs: Vec<S>,
+    /// Each sign's place in its group, from 1.
+    ordinals: Vec<u32>,
+    /// For each place of the corpus, its place in `signs`. Empty if the two orders are the same.
+    sources: Vec<u32>,
+}
+
+impl<S: Sign> Groups<S> {
+    /// A group for each text. If `holds_edges`, a true first or last sign is a group by itself, and so stays in place.
+    pub(super) fn of_texts<'a>(texts: impl Iterator<Item = Text<'a, S>>, holds_edges: bool) -> Self {
+        let mut groups = Self::default();
+        for Text { signs, gaps, .. } in texts {
+            let first = u32::from(holds_edges && !gaps[0]);
+            let last = u32::from(holds_edges && !gaps[1]).min(signs.len() as u32 - first);
+            groups.signs.extend_from_slice(signs);
+            [first, signs.len() as u32 - first - last, last]
+                .into_iter()
+                .for_each(|size| groups.ordinals.extend(1..=size));
+        }
+        groups
+    }
+
+    pub(super) fn of_strata<'a>(texts: impl Iterator<Item = Text<'a, S>>) -> Self {
+        Self::across(
+            texts,
+            |text| text.stratum,
+            |groups, alike| {
+                groups.push(alike.iter().flat_map(|text| (text.start..).zip(text.signs.iter().copied())));
+            },
+        )
+    }
+
+    /// A group for each position from the start, among the texts of one pool and length.
+    pub(super) fn of_positions<'a>(texts: impl Iterator<Item = Text<'a, S>>) -> Self {
+        Self::across(
+            texts,
+            |text| (text.pool(), text.signs.len()),
+            |groups, alike| {
+                for position in 0..alike[0].signs.len() {
+                    groups.push(alike.iter().map(|text| (text.start + position, text.signs[position])));
+                }
+            },
+        )
+    }
+
+    /// Calls `add_groups` on each set of texts that have the same `key`.
+    fn across<'a, Key: Ord>(
+        texts: impl Iterator<Item = Text<'a, S>>,
+        key: impl Fn(&Text<S>) -> Key,
+        add_groups: impl Fn(&mut Self, &[Text<S>]),
+    ) -> Self {
+        let mut texts: Vec<_> = texts.collect();
+        let mut groups = Self { sources: vec![0; texts.iter().map(|text| text.signs.len()).sum()], ..Self::default() };
+        texts.sort_by_key(&key);
+        texts.chunk_by(|a, b| key(a) == key(b)).for_each(|alike| add_groups(&mut groups, alike));
+        groups
+    }
+
+    /// Adds a group, given as its places in the corpus and their signs.
+    fn push(&mut self, members: impl Iterator<Item = (usize, S)>) {
+        for (ordinal, (place, sign)) in (1..).zip(members) {
+            self.sources[place] = self.signs.len() as u32;
+            self.signs.push(sign);
+            self.ordinals.push(ordinal);
+        }
+    }
+
+    pub fn draw<'s>(&self, stream: &mut Stream, signs: &'s mut Vec<S>, grouped: &'s mut Vec<S>) -> &'s [S] {
+        grouped.clone_from(&self.signs);
+        shuffle_groups(stream, grouped, &self.ordinals);
+        if self.sources.is_empty() {
+            return grouped;
+        }
+        let grouped = grouped.as_slice();
+        signs.clear();
+        signs.extend(self.sources.iter().map(|&source| grouped[source as usize]));
+        signs
+    }
+}
+
+/// Shuffles each group of neighbours. `ordinals` counts each item's place in its group, from 1.
+pub fn shuffle_groups<T: Copy>(stream: &mut Stream, items: &mut [T], ordinals: &[u32]) {
+    dispatch!(simd => Lanes::new(simd, stream).shuffle_groups(items, ordinals));
+}

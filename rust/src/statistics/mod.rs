@@ -1,0 +1,41 @@
+//! The statistics, and their registry. A file of the same name in `python/symcore/statistics/` describes each to users.
+
+mod family_wise;
+mod meter;
+mod settings;
+
+pub use meter::{MAX_VALUES, Measured, Meter, Request, measure, observe};
+pub use settings::{Setting, Settings};
+
+use crate::error::{Error, Result};
+use crate::laws::{frequency, segments, walk};
+use crate::twins::Ranked;
+
+/// Each line of the first list declares a module and names its meters. The second list has meters from elsewhere.
+macro_rules! registry {
+    ($(mod $module:ident: $($name:literal => $meter:ident),+;)+ elsewhere: $($other_name:literal => $other:ty,)+) => {
+        $(pub mod $module;)+
+
+        fn meter(name: &str, settings: &Settings, ranked: &Ranked) -> Result<Box<dyn Meter>> {
+            match name {
+                $($($name => Ok(Box::new($module::$meter::new(settings, ranked)?)),)+)+
+                $($other_name => Ok(Box::new(<$other>::new(settings, ranked)?)),)+
+                _ => Err(Error::Input(format!("there is no statistic called {name:?}"))),
+            }
+        }
+    };
+}
+
+registry! {
+    mod blocks: "blocks" => BlockEntropies;
+    mod curve: "curve" => Curve;
+    mod entropy: "entropy" => ConditionalEntropy;
+    mod information: "information" => Information;
+    mod pair_counts: "pair-search" => PairSearch, "pair-counts" => PairCounts;
+    mod repetition_rate: "repetition-rate" => RepetitionRate;
+    mod rule: "c-r" => CR, "u-r" => UR;
+    elsewhere:
+    "fluctuations" => walk::Fluctuations,
+    "part-slopes" => frequency::parts::PartSlopes,
+    "segments" => segments::SegmentCounts,
+}
