@@ -84,3 +84,14 @@ def test_a_corpus_cannot_be_changed():
 def test_a_stretch_cuts_texts_and_forgets_unused_signs():
     stretch = Corpus.from_texts(["abc", "de", "fgh"]).stretch(4, 2)
     assert (list(stretch), stretch.types) == ([["c"], ["d", "e"], ["f"]], 4)
+
+
+def test_a_corpus_is_indexed_and_added_like_a_list():
+    corpus = Corpus.from_texts(["abc", "de", "fa"])
+    assert (len(corpus), corpus[-1]) == (3, ["f", "a"])
+    for which in slice(None, None, 2), [0, 2], (0, 2), [True, False, True], pl.Series([True, False, True]):
+        assert list(corpus[which]) == [list("abc"), list("fa")]
+        assert corpus[which].metadata["id"].to_list() == ["1", "3"]
+    assert len(corpus[[]]) == corpus[[]].metadata.height == 0
+    assert (corpus[2:] + corpus[:2]).metadata["id"].to_list() == ["3", "1", "2"]
+    assert (corpus + corpus).metadata["id"].to_list() == list("123456")

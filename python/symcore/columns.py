@@ -118,17 +118,47 @@ def find_column(frame: pl.DataFrame, name: str) -> str:
     return find_name(frame.columns, name, "column")
 
 
-def group_numbers(frame: pl.DataFrame, names: Sequence[str]) -> tuple[NDArray[np.uint32], pl.DataFrame]:
-    """A number for each row's values in the named columns, by first appearance, and the values of each number."""
-    keys = frame[list(dict.fromkeys(find_column(frame, name) for name in names))]
+def group_numbers(columns: Sequence[pl.Series]) -> tuple[NDArray[np.uint32], pl.DataFrame]:
+    """A number for each row's values in these columns, by first appearance, and the values of each number."""
+    keys = pl.DataFrame({column.name: column for column in columns})
     rows = keys.to_struct("row").to_frame()
     numbers = rows.select(pl.int_range(pl.len()).first().over("row").rank("dense") - 1).to_series()
     return numbers.to_numpy().astype(np.uint32), keys.unique(maintain_order=True)
 
 
+def is_scalar(dtype: pl.DataType) -> bool:
+    """Whether `as_text` takes a column of this type."""
+    return not (dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Duration))
+
+
+def text_values(table: pl.DataFrame, texts: NDArray[np.integer], firsts: NDArray[np.integer]) -> dict[str, Any]:
+    """Each column's value for each text, or `None` for a column that varies within a text.
+
+    Args:
+        table: Several rows for each text.
+        texts: The text of each row.
+        firsts: One row of each text.
+    """
+
+    def is_constant(column: pl.Series, rows: int | None) -> bool:
+        return bool(column[:rows].eq_missing(column.gather(firsts[texts[:rows]])).all())
+
+    # Most columns that vary do so in the first rows, which saves comparing the rest.
+    return {
+        column.name: column.gather(firsts) if is_constant(column, 1000) and is_constant(column, None) else None
+        for column in table
+        if is_scalar(column.dtype)
+    }
+
+
+def comparable_values(column: pl.Series) -> pl.Series:
+    """Cells as tidy text in which 1.0 is `1` and a missing value is empty."""
+    return as_text(column).str.replace(r"^(-?\d+)\.0+$", "${1}").fill_null("")
+
+
 def as_text(column: pl.Series) -> pl.Series:
     """Cells as text in NFC without outer spaces, and null where empty. The number 7.0 is `7`."""
-    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+    if not is_scalar(column.dtype):
         raise InputError(f"column {column.name!r} must hold only text or numbers, or only lists of them")
     if column.dtype.is_float():
         column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
@@ -151,7 +181,7 @@ def numbers(column: pl.Series) -> pl.Series:
 
 
 def _check_points(text: pl.Series) -> None:
-    """In 999, 1.000, 1.001 the points group thousands: no program writes decimals so."""
+    """Refuse a column such as 999, 1.000, 1.001, whose points probably group thousands."""
     if text.str.contains(r"^[+-]?[1-9]\d{0,2}(\.\d{3})?$|^0$").all() and text.str.contains(r"^[+-]?\d{3}$").any():
         _refuse(text, text.str.contains(r"\.\d\d0$"), _DECIMALS_OR_THOUSANDS)
 

@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from symcore import _core, checks
-from symcore.errors import InputError
-from symcore.provenance import Provenance
+from symcore.errors import InputError, prefixing
+from symcore.metadata import Input, Where, conditions_of, several
+from symcore.provenance import AFTER, BEFORE, WHOLE, Provenance, ranges
 
 if TYPE_CHECKING:
     import polars as pl
@@ -87,7 +88,7 @@ class Corpus:
         codes = _counting_numbers("sign numbers", numbers)
         known = range(int(codes.max(initial=0)) + 1) if labels is None else labels
         if labels is None and len(known) > len(codes):
-            # Numbering takes memory for every number up to the largest.
+            # The core takes memory for every number up to the largest, so sparse numbers are made dense first.
             distinct, dense = np.unique(codes, return_inverse=True)
             known, codes = distinct.tolist(), dense.astype(np.uint32)
         core, used = _core.number(codes, len(known), _counting_numbers("text lengths", lengths))
@@ -130,26 +131,27 @@ class Corpus:
     @cached_property
     def metadata(self) -> "pl.DataFrame":
         """A row for each text: its `id`, and whatever else the input says of it."""
-        return self._known.frame()
+        return self.known.metadata.frame[self.wholes]
 
     @property
     def wholes(self) -> NDArray[np.intp]:
         """A number for each text, which the pieces of a text that gaps have broken share, as they share its `id`."""
-        return self._known.wholes
+        return np.array(self.known.texts[WHOLE], np.intp)
 
     @property
     def gap_before(self) -> NDArray[np.bool_]:
         """Whether each text starts after a gap, so that its first sign need not be the true first."""
-        return self._known.gap_before
+        return np.array(self.known.texts[BEFORE], np.bool_)
 
     @property
     def gap_after(self) -> NDArray[np.bool_]:
         """Whether each text ends at a gap."""
-        return self._known.gap_after
+        return np.array(self.known.texts[AFTER], np.bool_)
 
-    @property
-    def _known(self) -> Provenance:
-        return self.provenance or Provenance.of({}, self.texts)
+    @cached_property
+    def known(self) -> Provenance:
+        """`provenance` or, without one, that of unbroken texts numbered from 1."""
+        return self.provenance or Provenance.of(Input({}, self.texts))
 
     def group_numbers(self, columns: str | Iterable[str]) -> tuple[NDArray[np.uint32], "pl.DataFrame"]:
         """The group of each text by its values in these columns of `metadata`, and a row of values for each group.
@@ -158,10 +160,38 @@ class Corpus:
         """
         from symcore.columns import group_numbers
 
-        try:
-            return group_numbers(self.metadata, [columns] if isinstance(columns, str) else list(columns))
-        except InputError as error:
-            raise InputError(f"{self.name}: in what is known of its texts, {error}") from error
+        with prefixing(f"{self.name}: in what is known of its texts, "):
+            return group_numbers([self.known.metadata.column(name).gather(self.wholes) for name in several(columns)])
+
+    def where(self, /, *conditions: Where, **columns: object) -> Self:
+        """The texts whose `metadata` has one of the given values in each of the given columns.
+
+        Write `where("site=Harappa")`, `where({"site": ["Harappa", "Lothal"]})` or `where(site="Harappa", side=1)`.
+
+        Raises:
+            InputError: No text matches. The message lists the values that occur.
+        """
+        with prefixing(f"{self.name}: "):
+            return self.only(self.known.metadata.matching(conditions_of(*conditions, columns), self.wholes))
+
+    def only(self, wholes: NDArray[np.bool_]) -> Self:
+        """The pieces of the whole texts that a mask selects, by their numbers in `wholes`."""
+        return replace(self[wholes[self.wholes]], provenance=self.known.only(wholes))
+
+    def whole_texts(self) -> Self:
+        """The texts as they were before gaps broke them, with the lost signs back in place and no durations.
+
+        A text that had nothing but lost signs is among them, unless the corpus has since been indexed or cut.
+        """
+        if not self.known.lost_labels:
+            return replace(self, durations=None)
+        known, is_lost, lost, lengths = self.known.mended(self.lengths)
+        numbers = {label: number for number, label in enumerate(dict.fromkeys([*self.labels, *self.known.lost_labels]))}
+        signs = np.empty(len(is_lost), np.uint32)
+        signs[~is_lost] = self.signs
+        signs[is_lost] = np.array([numbers[label] for label in self.known.lost_labels], np.uint32)[lost]
+        whole = self.from_numbers(signs, lengths, list(numbers), name=self.name)
+        return replace(whole, origin=self.origin, provenance=known)
 
     def commonest(self, limit: int) -> list[tuple[Hashable, int]]:
         """The commonest signs with their counts; ties go by first appearance."""
@@ -180,23 +210,12 @@ class Corpus:
     def pieces(self, texts: NDArray[np.integer], starts: NDArray[np.integer], stops: NDArray[np.integer]) -> Self:
         """A corpus of parts of these `texts`, each from a start to a stop in `signs`, with what is known of them."""
         kept = stops > starts
-        texts, starts, stops = texts[kept], starts[kept].astype(np.int64), stops[kept].astype(np.int64)
-        lengths = stops - starts
-        places: slice | NDArray[np.int64]
-        if len(texts) and np.array_equal(starts[1:], stops[:-1]):
-            places = slice(starts[0], stops[-1])
-        else:
-            places = np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
-        known = self._known.take(texts)
-        return replace(
-            self.rearranged(self.signs[places], lengths),
-            durations=None if self.durations is None else self.durations[places],
-            provenance=replace(
-                known,
-                gap_before=known.gap_before & (starts == self.offsets[texts]),
-                gap_after=known.gap_after & (stops == self.offsets[texts + 1]),
-            ),
-        )
+        texts, starts, stops = texts[kept], starts[kept], stops[kept]
+        places, known = ranges(starts, stops), self.known.take(texts)
+        known.table[BEFORE] *= starts == self.offsets[texts]
+        known.table[AFTER] *= stops == self.offsets[texts + 1]
+        durations = None if self.durations is None else self.durations[places]
+        return replace(self.rearranged(self.signs[places], stops - starts), durations=durations, provenance=known)
 
     def rearranged(self, numbers: ArrayLike, lengths: ArrayLike) -> Self:
         """Other texts made of this corpus's sign numbers, under the same labels and name, and without metadata."""
@@ -216,7 +235,7 @@ class Corpus:
             cls.from_numbers(signs, lengths, list(numbers), name=corpora[0].name),
             origin="; ".join(filter(None, dict.fromkeys(corpus.origin for corpus in corpora))),
             durations=np.concatenate(durations) if sum(map(len, durations)) == len(signs) > 0 else None,
-            provenance=Provenance.joined([corpus._known for corpus in corpora]),
+            provenance=Provenance.joined([corpus.known for corpus in corpora]),
         )
 
     def __add__(self, other: Self) -> Self:
@@ -236,7 +255,7 @@ class Corpus:
         if isinstance(which, Integral):
             text = range(self.texts)[int(which)]
             return [self.labels[sign] for sign in self.signs[self.offsets[text] : self.offsets[text + 1]].tolist()]
-        texts = np.arange(self.texts)[which if isinstance(which, slice | list) else np.asarray(which)]
+        texts = np.arange(self.texts)[list(which) if isinstance(which, tuple) else which]
         return self.pieces(texts, self.offsets[texts], self.offsets[texts + 1])
 
     def __iter__(self) -> Iterator[list[Hashable]]:

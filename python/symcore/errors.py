@@ -26,6 +26,15 @@ def needing_extra(extra: str, purpose: str) -> Iterator[None]:
 
 
 @contextmanager
+def prefixing(start: str) -> Iterator[None]:
+    """Start the message of any mistake with this, such as the name of a file."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(start + str(error).removeprefix("corpus: ")) from error
+
+
+@contextmanager
 def refusing_surrogates() -> Iterator[None]:
     """A Python string may hold what Rust and Polars cannot."""
     try:

@@ -80,7 +80,7 @@ def test_tables_plots_and_spreadsheets_keep_names_as_text(cli, calls, tmp_path):
         ("mine", ["--class", "not-writing", "--group", "all"], "all the controls"),
         ("mine", ["--class", "not-writing", "--group", "language"], "is for writing"),
         ("mine", ["--class", "unknown", "--credit", "two\nlines"], "one line"),
-        ("mine", ["--class", "unknown", "--from", "x.zip"], "NAME FILE"),
+        ("mine", ["--class", "unknown", "--from", "x.zip"], "a name, then its files"),
         ("dna", ["--class", "unknown", "--replace"], "embedded"),
         ("pictish", ["--class", "unknown"], "Sproat"),
         (" ", ["--class", "unknown"], "one line"),
@@ -95,7 +95,7 @@ def test_refused_additions(cli, calls, empty_home, name, options, cause):
 
 
 def test_a_system_needs_files_and_pairs(cli, calls):
-    assert "NAME FILE" in cli("corpora", "add", "calls.txt", "--class", "unknown").error
+    assert "a name, then its files" in cli("corpora", "add", "calls.txt", "--class", "unknown").error
     calls.write_text("abc\ndef\n")
     assert "--signs letters" in cli("corpora", "add", "mine", calls, "--class", "unknown").error
     with pytest.raises(InputError, match=r"symcore\.read"):

@@ -2,10 +2,12 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import ExitStack, closing
+from pathlib import Path
 
+import polars as pl
 import pytest
 
-from symcore import Corpus, InputError, corpora
+from symcore import Corpus, InputError, corpora, read
 from symcore.corpora import store
 
 # Megabytes of noise, which SQLite must start to write before it commits.
@@ -104,11 +106,11 @@ except symcore.InputError as error:
 
 
 def test_another_format_is_neither_read_nor_changed(earlier, cli, calls):
-    assert execute("PRAGMA user_version") == [(1,)]
-    execute("PRAGMA user_version = 2")
+    assert execute("PRAGMA user_version") == [(2,)]
+    execute("PRAGMA user_version = 3")
     before = store.path().read_bytes()
     for command in ["list"], ["add", "new", calls, "--class", "unknown"], ["remove", "earlier"]:
-        assert "is in format 2" in cli("corpora", *command).error
+        assert "is in format 3" in cli("corpora", *command).error
     assert store.path().read_bytes() == before
     assert len(corpora.systems(added=False)) == 58
 
@@ -147,3 +149,42 @@ def test_the_default_home_is_the_data_folder(monkeypatch, tmp_path):
     monkeypatch.setenv("SYMCORE_HOME", "")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     assert store.path() == tmp_path / "symcore/corpora.sqlite"
+
+
+def test_metadata_gaps_and_durations_are_kept():
+    columns = {"bird": list("AAAABBCC"), "call": list("ab?a??ba"), "lasts": [0.1 * n for n in range(8)]}
+    frame = pl.DataFrame(columns).with_columns(site=pl.lit("reef"), note=None)
+    given = read(frame, column="call", text_column="bird", duration_column="lasts", gap="?", where={"bird": ["A", "B"]})
+    corpora.add("birds", given, class_="unknown")
+    stored = corpora.load("birds")
+    assert stored.metadata.equals(given.metadata)
+    assert stored.durations.tolist() == given.durations.tolist()
+    assert (stored.gap_before.tolist(), stored.gap_after.tolist()) == ([False, True], [True, False])
+    assert list(stored.whole_texts()) == [list("ab?a"), list("??")]
+    assert stored.known.metadata.height == 2
+
+
+# The file was made by symcore at db54d93, from songs.txt ("moan cry ? chirp cry", "moan cry whup") and fr.txt:
+#   corpora add whales songs.txt --gap '?' --class not-writing --group natural --source reef --credit "A. Diver (2020)"
+#   corpora add french fr.txt --signs letters --class writing --script segmental
+def test_format_1_is_read_as_it_is_and_migrated_by_a_write():
+    def check():
+        french, whales = (store.systems(name)[0] for name in ("french", "whales"))
+        assert (list(french.corpus), french.class_, french.script) == ([list("étéàparis")], "writing", "segmental")
+        assert list(whales.corpus) == [["moan", "cry"], ["chirp", "cry"], ["moan", "cry", "whup"]]
+        assert (whales.group, whales.source, whales.credit) == ("natural", "reef", "A. Diver (2020)")
+        assert whales.corpus.origin.endswith("broken at 1 of '?'")
+        assert whales.corpus.metadata["id"].to_list() == ["1", "2", "3"]
+
+    content = (Path(__file__).parents[1] / "data/store-format-1.sqlite").read_bytes()
+    store.path().write_bytes(content)
+    # While another connection holds the write lock, any attempt to write would fail.
+    with closing(sqlite3.connect(store.path(), isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        check()
+    with pytest.raises(InputError, match="already added"):
+        corpora.add("whales", Corpus.from_texts(["ab"]), class_="unknown")
+    assert store.path().read_bytes() == content
+    corpora.add("new", Corpus.from_texts(["ab"]), class_="unknown")
+    assert execute("PRAGMA user_version") == [(2,)]
+    check()

@@ -173,14 +173,14 @@ def test_words_as_signs():
         ("one text", {}, "list of strings"),
         ([1, 2], {}, "not a string"),
         (["only one"], {}, "two documents or more"),
-        (WORKED, {}, "lower -n"),
-        (["да да да", "нет нет"], {"fold": True}, "leave out --fold"),
+        (WORKED, {}, "lower n="),
+        (["да да да", "нет нет"], {"fold": True}, "leave out fold=True"),
         (WORKED, {"n": 0}, "n must be"),
         (WORKED, {"n": 2, "neighbours": 0}, "neighbours must be"),
-        (WORKED, {"centroid": "sets"}, "--sets"),
+        (WORKED, {"centroid": "sets"}, "sets="),
         (WORKED, {"sets": {"x": WORKED}}, "two sets or more"),
         (WORKED, {"n": 2, "sets": {"x": WORKED, "y": ["a"]}}, "'y' has no document"),
-        (["ab"] * 5001, {"n": 1}, "--neighbours"),
+        (["ab"] * 5001, {"n": 1}, "neighbours=5"),
     ],
 )
 def test_mistakes(documents, options, message):

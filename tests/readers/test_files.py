@@ -28,7 +28,7 @@ def test_a_named_encoding_is_obeyed_or_refused(texts, refusal):
     assert texts("a.txt", "a b".encode("utf-8-sig"), encoding="utf-8") == [["a", "b"]]
     assert "is not utf-8" in refusal("a.txt", FRENCH.encode("cp1252"), encoding="utf-8")
     assert "not an encoding" in refusal("a.txt", "a", encoding="klingon")
-    assert "--encoding" in refusal("a.txt", "あ、い。".encode("shift_jis"))
+    assert "encoding=" in refusal("a.txt", "あ、い。".encode("shift_jis"))
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_a_named_encoding_is_obeyed_or_refused(texts, refusal):
         ("a.csv", b" \n\n", "empty"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0", "binary"),
         ("a.txt", b"%PDF-1.7 a b", "binary"),
-        ("a.txt", "a b".encode("utf-16-le"), "--encoding"),
+        ("a.txt", "a b".encode("utf-16-le"), "encoding="),
         ("a.txt", "a b".encode("utf-16")[:-1], "binary"),
         ("a.txt.gz", gzip.compress(b"a b c" * 99)[:-5], "cut short"),
         ("a.xlsx", b"PK\x03\x04 and no more", "cut short"),
@@ -62,12 +62,12 @@ def test_missing_files_and_wrong_arguments(tmp_path):
 
 
 def test_an_option_without_effect_is_refused(refusal):
-    assert "--tier has no meaning" in refusal("a.txt", "a b", tier="x")
+    assert "tier= has no meaning" in refusal("a.txt", "a b", tier="x")
 
 
 @pytest.mark.parametrize("content", ["1 2 3", "M12 M13 P7", "+ - *"])
 def test_codes_read_as_words_point_to_tokens(refusal, content):
-    assert "--signs tokens" in refusal("a.txt", content, signs="words")
+    assert 'signs="tokens"' in refusal("a.txt", content, signs="words")
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_gaps_break_drops_join_and_reversal_keeps_the_order_of_texts(texts):
 
 
 def test_a_gap_that_words_would_hide_is_refused(refusal):
-    assert "--signs tokens" in refusal("a.txt", "ab ? cd", signs="letters", gap="?")
+    assert 'signs="tokens"' in refusal("a.txt", "ab ? cd", signs="letters", gap="?")
 
 
 def test_documents_keep_empty_files_and_get_distinct_names(file, tmp_path):

@@ -117,7 +117,7 @@ def test_ivtff(texts, refusal):
     assert texts("a.txt", IVTFF, signs="letters", gap="?")[1:3] == [["@192;", "i"], ["j"]]
     assert [len(text) for text in texts("a.txt", IVTFF, texts="paragraph", loci="pl")] == [6, 1, 1]
     interlinear = "#=IVTFF\n<f1r.1,@P0;H> a!.b\n<f1r.1,@P0;C> a.c\n"
-    assert "--transcriber: C, H" in refusal("a.txt", interlinear)
+    assert "C, H; choose one with transcriber=" in refusal("a.txt", interlinear)
     assert texts("a.txt", interlinear, transcriber="H") == [["a", "b"]]
 
 
@@ -140,9 +140,9 @@ def test_raven_keeps_recordings_apart(texts):
 def test_audacity(texts, refusal):
     assert texts("a.txt", AUDACITY) == [["1", "b", "SIL", "c"]]
     assert texts("a.txt", AUDACITY, max_pause=0.3, drop="SIL") == [["1", "b"], ["c"]]
-    assert '--gap ""' in refusal("a.txt", AUDACITY + "6,0\t7,0\t\n")
+    assert 'gap=""' in refusal("a.txt", AUDACITY + "6,0\t7,0\t\n")
     assert texts("a.txt", "0\t0.5\ta\n0.5\t1.5\tb\n") == [["a", "b"]]
-    assert "--input-format text" in refusal("a.txt", "1.2\t1.1\t1.3\n")
+    assert 'input_format="text"' in refusal("a.txt", "1.2\t1.1\t1.3\n")
     assert "line 6" in refusal("a.txt", AUDACITY + "6,0")
 
 

@@ -113,9 +113,9 @@ def test_a_lone_quote_is_a_sign_unless_that_is_ambiguous(texts, refusal):
     options = {"column": "sign", "text_column": "id"}
     assert texts("a.tsv", 'id\tsign\n1\t"\n1\ta\n', **options) == [['"', "a"]]
     twice = 'id,sign\n1,"\n1,a\n1,"\n'
-    assert "--no-quotes" in refusal("a.csv", twice, **options)
+    assert "quotes=False" in refusal("a.csv", twice, **options)
     assert texts("a.csv", twice, quotes=False, **options) == [['"', "a", '"']]
-    assert "--no-quotes" in refusal("a.tsv", 'id\ttext\n1\t" a b "\n', column="text")
+    assert "quotes=False" in refusal("a.tsv", 'id\ttext\n1\t" a b "\n', column="text")
     assert texts("a.csv", 'id,sign\n1,","\n1,a\n', **options) == [[",", "a"]]
 
 
@@ -126,18 +126,18 @@ def test_a_lone_quote_is_a_sign_unless_that_is_ambiguous(texts, refusal):
         ("id,text\n1,a\n", {"column": "txt"}, "the columns are 'id', 'text'"),
         ("id,text\n1,a\n2,B\n3,c\n", {"column": "B"}, "the columns are 'id', 'text'"),
         ("id,text\n1,a\n2,B\n3,c\n", {"column": "2"}, "the columns are 'id', 'text'"),
-        ("a b\nc d\n", {}, "--no-header"),
+        ("a b\nc d\n", {}, "header=False"),
         ("Text,TEXT\na,b\n", {"column": "text"}, "exact letter case"),
         ("text,text\na,b\n", {"column": "text"}, "two columns"),
         ("id,text\n1,a,b\n", {"column": "text"}, "row 2 has 3 cells"),
         ('id,text\n1,"a b"\n2,"a', {"column": "text"}, "cut short"),
         ("id,text,n\n1,a b,2\n2,a b,2\n3,a", {"column": "text"}, "cut short"),
-        ("1,a;b\n2,c;d\n", {"column": "2", "header": False}, "--delimiter"),
+        ("1,a;b\n2,c;d\n", {"column": "2", "header": False}, "delimiter="),
         ("id,s\n1,a\n,b\n", {"column": "s", "text_column": "id"}, "data row 2 is empty"),
         ("id,s\n1,a b c\n1,d e f\n", {"column": "s", "text_column": "id"}, "whole lines"),
         ("at,s\n1,a\n2b,b\n", {"column": "s", "sort_by": "at"}, "column 'at', data row 2: '2b' is not a number"),
         ("at,s\n0:01,a\n0:٣2,b\n", {"column": "s", "sort_by": "at"}, "is not a number"),
-        ("at,s\n1,a\n", {"column": "s", "max_pause": 1}, "--sort-by"),
+        ("at,s\n1,a\n", {"column": "s", "max_pause": 1}, "sort_by="),
     ],
 )
 def test_ambiguous_and_damaged_tables_are_refused(refusal, content, options, cause):
@@ -146,7 +146,7 @@ def test_ambiguous_and_damaged_tables_are_refused(refusal, content, options, cau
 
 def test_an_empty_cell_inside_a_text_is_a_gap_or_nothing_as_the_user_says(texts, refusal):
     content, options = "a,,b,\n,c,d,e,f\n", {"across": "1:", "header": False}
-    assert '--gap ""' in refusal("a.csv", content, **options)
+    assert 'gap=""' in refusal("a.csv", content, **options)
     assert texts("a.csv", content, gap="", **options) == [["a"], ["b"], list("cdef")]
     assert texts("a.csv", content, drop="", **options) == [["a", "b"], list("cdef")]
 
@@ -200,7 +200,7 @@ def test_numbers_in_cells_are_written_as_they_were_typed(texts):
 def test_the_sheet_is_the_only_one_that_fits(texts, refusal):
     book = workbook(notes=[["About"]], empty=[], old=[["s"], ["a b"]], new=[["Title"], [], ["s", "t"], ["c", "d e"]])
     assert texts("a.xlsx", book, column="t") == [["d", "e"]]
-    assert "'old', 'new'; choose one with --sheet" in refusal("a.xlsx", book, column="s")
+    assert "'old', 'new'; choose one with sheet=" in refusal("a.xlsx", book, column="s")
     assert texts("a.xlsx", book, column="s", sheet="OLD") == [["a", "b"]]
 
 
@@ -248,7 +248,7 @@ def test_shapes_of_json(texts, document, options):
     ("content", "cause"),
     [
         ('["a"]\n["b", "c', "line 2"),
-        ('["a", null]', '--gap ""'),
+        ('["a", null]', 'gap=""'),
         ('["a", ["b"]]', "only text or numbers"),
         ('["\\ud800"]', "surrogate"),
         ("[" * 100_000, "too deeply"),
@@ -296,10 +296,10 @@ BY_ROW = {"column": "s", "text_column": "id", "sort_by": "at"}
         ("id,at,s\n1,23:59:58,a\n1,00:00:01,b\n", BY_ROW, "'at' seems to pass midnight at data row 2"),
         ("id,at,s\n1,14:30,a\n1,14:31,b\n", BY_ROW | {"max_pause": 5}, "hours or minutes"),
         ("id,at,d,s\n1,1,0.5,a\n1,2,0.5,b\n", BY_ROW | {"max_pause": 5, "end_column": "d"}, "not durations"),
-        ("a,b,c\nx,y,NA\nx,NA,NA\nx,y,z\n", {"across": "a:"}, "--drop NA"),
-        ("M1,a,b\nM2,c,d\n", {"across": "2:"}, "--no-header"),
-        ('id,s\n1,"a, b, c"\n2,"b, a"\n', {"column": "s"}, '--separator ","'),
-        ("id,s\n1,a - b - c\n2,b - a\n", {"column": "s"}, '--separator "-"'),
+        ("a,b,c\nx,y,NA\nx,NA,NA\nx,y,z\n", {"across": "a:"}, 'drop="NA"'),
+        ("M1,a,b\nM2,c,d\n", {"across": "2:"}, "header=False"),
+        ('id,s\n1,"a, b, c"\n2,"b, a"\n', {"column": "s"}, 'separator=","'),
+        ("id,s\n1,a - b - c\n2,b - a\n", {"column": "s"}, 'separator="-"'),
     ],
 )
 def test_tables_that_would_be_misread_are_refused(refusal, content, options, cause):
@@ -328,7 +328,7 @@ def test_pauses_between_dated_starts_and_ends(texts):
 
 def test_a_table_saved_as_text_is_not_running_text(texts, refusal):
     content = "id\ts\nM1\ta b\nM2\tc\n"
-    assert "--column" in refusal("a.txt", content)
+    assert "column=" in refusal("a.txt", content)
     assert texts("a.txt", content, column="s") == [["a", "b"], ["c"]]
     assert texts("a.txt", content, input_format="text")[0] == ["id", "s"]
     assert texts("a.txt", "a, b, c, d", separator=" ") == [["a,", "b,", "c,", "d"]]
@@ -382,7 +382,7 @@ def test_polars_reads_uniform_lines_as_the_json_module_does(lists, name, escaped
     assert uniform_lines(lines, Options())["signs"].to_list() == expected
     lines = "\n".join(json.dumps({"id": name, "at": 1.5, "s": signs}, ensure_ascii=escaped) for signs in lists)
     frame = uniform_lines(lines, Options(column="s", text_column="id"))
-    assert frame.rows() == [(str(name), signs) for signs in expected]
+    assert frame.rows() == [(str(name), "1.5", signs) for signs in expected]
 
 
 @pytest.mark.parametrize("delimiter", [",", "\t", "|", "^", "]", "-", "&"])

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from symcore.corpus import Corpus
-    from symcore.readers.documents import Documents
+    from symcore.text.documents import Documents
     from symcore.text.tokenise import Texts
 
 Encoding = Annotated[

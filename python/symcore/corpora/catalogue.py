@@ -98,10 +98,10 @@ def normalised(text: str) -> str:
 
 def not_found(name: str, known: Iterable[str]) -> InputError:
     if name == sproat.NAME or name in sproat.MEMBERS:
-        return InputError(f"{name}: is not added; symcore corpora add sproat adds Sproat's corpora")
+        return InputError(f"{name}: is not added; first add sproat, which stands for all of Sproat's corpora")
     by_lower_case = {other.lower(): other for other in known}
     close = difflib.get_close_matches(name.lower(), by_lower_case, 1)
-    fix = f"did you mean {by_lower_case[close[0]]}?" if close else "symcore corpora list shows the names"
+    fix = f"did you mean {by_lower_case[close[0]]}?" if close else "list the corpora to see their names"
     return InputError(f"{name}: there is no such system; {fix}")
 
 

@@ -8,7 +8,7 @@ from symcore import checks
 from symcore.corpora import catalogue, embedded, sproat, store
 from symcore.corpora.system import Class, Script, System
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 
 MAX_NAME = 60
 MAX_CREDIT = 500
@@ -30,7 +30,7 @@ def add(
 
     Args:
         name: What to call the system.
-        corpus: Its texts. The store keeps a copy.
+        corpus: Its texts. The store keeps a copy, with their metadata, gaps and durations.
         class_: What it is known to be. The panel shows an "unknown" system and never scores it.
         group: For a control, the set that it joins, such as "molecular", "human-made" or "natural". By default
             "language" for writing, else "other".
@@ -46,7 +46,7 @@ def add(
     name = _line("name", name, MAX_NAME)
     if name == sproat.NAME:
         if any(given is not None for given in (corpus, class_, group, script, source, credit)):
-            raise InputError("sproat: these corpora come classed and credited; the only option is --from corpora.zip")
+            raise InputError(f"sproat: these corpora come classed and credited; the only option is {option('from')}")
         added = sproat.systems(from_)
         store.put(added, replace=True)
         return added
@@ -56,18 +56,22 @@ def add(
     if name in sproat.MEMBERS:
         raise InputError(f"{name}: is the name of one of Sproat's corpora; add sproat, or choose another name")
     if from_ is not None or corpus is None:
-        raise InputError(f"{name}: add sproat, or your own system as in: corpora add NAME FILE... --class CLASS")
+        raise InputError(
+            f"{name}: add sproat, or give your own system a name, then its files or corpus, and {option('class')}"
+        )
     if not isinstance(corpus, Corpus):
         raise InputError(f"{name}: add takes a Corpus, not {type(corpus).__name__}; use symcore.read for a file")
     if class_ is None:
-        raise InputError(f"{name}: say what it is known to be, with --class writing, not-writing or unknown")
+        raise InputError(f"{name}: say what it is known to be, with {option('class')}: writing, not-writing or unknown")
     checks.choice("class", class_, Class)
     if script is not None:
         checks.choice("script", script, Script)
         if class_ != "writing":
-            raise InputError(f"{name}: only writing has a script; leave out --script, or use --class writing")
+            writing = option("class", "writing")
+            raise InputError(f"{name}: only writing has a script; leave out {option('script')}, or use {writing}")
     if corpus.tokens == corpus.texts:
-        raise InputError(f"{name}: no text has two signs; if nothing stands between the signs, use --signs letters")
+        letters = option("signs", "letters")
+        raise InputError(f"{name}: no text has two signs; if nothing stands between the signs, read it with {letters}")
     system = System(
         name=name,
         class_=class_,

@@ -11,9 +11,13 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+import numpy as np
+
 from symcore.corpora.system import Class, System
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
+from symcore.metadata import columns_of
+from symcore.provenance import Provenance
 
 NAME = "sproat"
 REPOSITORY = "rwsproat/non-linguistic-symbols"
@@ -59,12 +63,15 @@ def _system(name: str, member: Member, xml: bytes) -> System:
     stray = "" if name == "asian_emoticons" else ">"
     # Not Corpus.from_texts, whose NFC would merge two signs that the emoticons keep apart (U+FA17 and U+76CA).
     numbers: dict[str, int] = {}
-    signs, lengths = [], []
+    signs, lengths, rows = [], [], []
     for document in documents:
         titles = ("_".join(title.replace(stray, "").split()) for title in _titles(document))
         text = [numbers.setdefault(title, len(numbers)) for title in titles if title]
         signs += text
         lengths.append(len(text))
+        facts = document.attrib | {"description": document.findtext("description", "")}
+        rows.append({key: " ".join(value.split()) or None for key, value in facts.items()})
+    known = Provenance.of_lengths(columns_of(rows), np.array(lengths))
     corpus = Corpus.from_numbers(signs, lengths, list(numbers), name=name)
     return System(
         name=name,
@@ -75,7 +82,7 @@ def _system(name: str, member: Member, xml: bytes) -> System:
         credit=f"{member.subject}, from Richard Sproat's corpora (Language 90(2), 2014)",
         terms=f"Apache-2.0. From {REPOSITORY} on GitHub, commit {COMMIT[:7]}.",
         embedded=False,
-        corpus=replace(corpus, origin="Sproat's archive, a text per document"),
+        corpus=replace(corpus, origin="Sproat's archive, a text per document", provenance=known),
     )
 
 
@@ -93,7 +100,7 @@ def _copied(copy: Path) -> bytes:
         with copy.open("rb") as file:
             return file.read(SIZE + 1)
     except OSError as error:
-        raise InputError(f"{copy}: cannot be read ({error.strerror}); --from takes Sproat's corpora.zip") from error
+        raise InputError(f"{copy}: cannot be read ({error.strerror}); {option('from')} takes corpora.zip") from error
 
 
 class _Download(io.BytesIO):
@@ -121,4 +128,4 @@ def _downloaded() -> bytes:
 
 
 def _download_failed(cause: str) -> InputError:
-    return InputError(f"{URL}: the download failed ({cause}); try again, or save that file and give it with --from")
+    return InputError(f"{URL}: the download failed ({cause}); try again, or save it and give it with {option('from')}")

@@ -4,6 +4,7 @@ Every change is one transaction. So runs that overlap take turns, and a run that
 leaves the store as it was.
 """
 
+import base64
 import json
 import os
 import sqlite3
@@ -12,14 +13,18 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from symcore.corpora.system import System
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
+from symcore.metadata import Input, Metadata
+from symcore.provenance import WHOLE, Provenance
 
-FORMAT = 1
+FORMAT = 2
 _PATIENCE_SECONDS = 60
 _TABLE = "CREATE TABLE systems (name TEXT PRIMARY KEY, facts BLOB, signs BLOB, lengths BLOB)"
 _FACTS = ("class_", "group", "script", "source", "credit", "terms")
@@ -53,7 +58,7 @@ def put(added: Sequence[System], *, replace: bool) -> None:
     with _writing() as database:
         for row in rows:
             if not replace and database.execute("SELECT 1 FROM systems WHERE name = ?", row[:1]).fetchone():
-                raise InputError(f"{row[0]}: is already added; choose another name, or use --replace")
+                raise InputError(f"{row[0]}: is already added; choose another name, or use {option('replace', True)}")
             database.execute("INSERT OR REPLACE INTO systems VALUES (?, ?, ?, ?)", row)
 
 
@@ -87,7 +92,8 @@ def _writing() -> Iterator[sqlite3.Connection]:
             database.execute("PRAGMA secure_delete = ON")
             if not _is_set_up(database):
                 database.execute(_TABLE)
-                database.execute(f"PRAGMA user_version = {FORMAT}")
+            # A row of format 1 is a row of format 2 without `known`, so this is all of the migration.
+            database.execute(f"PRAGMA user_version = {FORMAT}")
             yield database
             database.execute("COMMIT")
 
@@ -99,9 +105,9 @@ def _connection(file: Path | str) -> closing[sqlite3.Connection]:
 
 def _is_set_up(database: sqlite3.Connection) -> bool:
     (found,) = database.execute("PRAGMA user_version").fetchone()
-    if found not in (0, FORMAT):
+    if not 0 <= found <= FORMAT:
         raise InputError(
-            f"{path()}: is in format {found}, and this symcore knows format {FORMAT}; "
+            f"{path()}: is in format {found}, and this symcore knows formats up to {FORMAT}; "
             "upgrade symcore, or set SYMCORE_HOME to another folder"
         )
     tables = [sql for (sql,) in database.execute("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")]
@@ -129,6 +135,7 @@ def _encoded(system: System) -> tuple[str, bytes, bytes, bytes]:
     facts = {fact: getattr(system, fact) for fact in _FACTS} | {
         "labels": _storable(corpus.labels),
         "origin": corpus.origin,
+        "known": _encoded_known(corpus),
     }
     # zlib adds the checksum that SQLite lacks.
     return (
@@ -137,6 +144,38 @@ def _encoded(system: System) -> tuple[str, bytes, bytes, bytes]:
         zlib.compress(corpus.signs.astype(_narrowest(corpus.types)).data, 1),
         zlib.compress(corpus.lengths.astype("<u4").data, 1),
     )
+
+
+def _encoded_known(corpus: Corpus) -> dict[str, Any]:
+    """The metadata, gaps and durations. The metadata of texts that are no longer in the corpus is left out."""
+    known, table = corpus.known, corpus.known.table.copy()
+    wholes, table[WHOLE] = np.unique(table[WHOLE], return_inverse=True)
+    rows = known.metadata.frame[wholes]
+    return {
+        "metadata": {c.name: c[0] if c.n_unique() == 1 and c[0] is not None else c.to_list() for c in rows},
+        "pieces": _packed(table, "<i4"),
+        "lost": _packed(known.lost, _narrowest(len(known.lost_labels))),
+        "lost_labels": known.lost_labels,
+        "durations": None if corpus.durations is None else _packed(corpus.durations, "<f8"),
+    }
+
+
+def _with_known(corpus: Corpus, known: dict[str, Any]) -> Corpus:
+    table, labels = _unpacked(known["pieces"], "<i4").reshape(5, -1), tuple(known["lost_labels"])
+    metadata = Metadata((Input(known["metadata"], int(table[WHOLE].max()) + 1),))
+    return replace(
+        corpus,
+        durations=None if known["durations"] is None else _unpacked(known["durations"], "<f8"),
+        provenance=Provenance(metadata, table, _unpacked(known["lost"], _narrowest(len(labels))), labels),
+    )
+
+
+def _packed(array: NDArray[Any], dtype: DTypeLike) -> str:
+    return base64.b64encode(array.astype(dtype).tobytes()).decode()
+
+
+def _unpacked(text: str, dtype: DTypeLike) -> NDArray[Any]:
+    return np.frombuffer(base64.b64decode(text), dtype)
 
 
 def _storable(labels: Sequence[Hashable]) -> list[Hashable]:
@@ -161,6 +200,8 @@ def _decoded(name: str, *parts: bytes) -> System:
     labels, origin = facts.pop("labels"), facts.pop("origin")
     numbers = np.frombuffer(signs, _narrowest(len(labels)))
     corpus = Corpus.from_numbers(numbers, np.frombuffer(lengths, "<u4"), labels, name=name)
+    if known := facts.pop("known", None):
+        corpus = _with_known(corpus, known)
     return System(name=name, embedded=False, corpus=replace(corpus, origin=origin), **facts)
 
 

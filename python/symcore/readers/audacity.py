@@ -4,11 +4,12 @@ import polars as pl
 
 from symcore.columns import numbers
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.readers.editing import described
 from symcore.readers.grid import lines_of
 from symcore.readers.layouts import timed
 from symcore.readers.options import Options
+from symcore.readers.positions import Times
 from symcore.readers.source import Source
 
 
@@ -21,6 +22,7 @@ def read(source: Source, options: Options) -> Corpus:
         raise InputError(f"line {number:,} is not a start, an end and a label between tabs, or is cut short")
     starts, ends = numbers(rows["start"]), numbers(rows["end"])
     if len(backwards := lines["number"].filter(ends < starts)):
-        raise InputError(f"line {backwards[0]:,} ends before it starts; if these are signs, give --input-format text")
-    corpus = timed(rows["label"], starts, ends, None, options)
+        as_text = option("input_format", "text")
+        raise InputError(f"line {backwards[0]:,} ends before it starts; if these are signs, give {as_text}")
+    corpus = timed(rows.select("label"), "label", [], Times.between(starts, ends), options)
     return described(corpus, "in time order", corpus.origin)

@@ -1,12 +1,16 @@
 """CoNLL-U: a text per sentence, of forms, lemmas or tags."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from symcore.columns import as_text, find_name
 from symcore.corpus import Corpus
-from symcore.errors import InputError
-from symcore.readers.editing import described, grouped, respelled
+from symcore.errors import InputError, option
+from symcore.provenance import Provenance
+from symcore.readers.editing import described, merged, respelled, text_per
 from symcore.readers.grid import lines_of
 from symcore.readers.layouts import numbered
 from symcore.readers.options import Options
@@ -14,6 +18,7 @@ from symcore.readers.source import Source
 
 _FIELDS = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 _ALIASES = {"tag": "upos", "pos": "upos", "word": "form"}
+_COMMENT = r"^#\s*(?<key>new(?:doc|par)(?: id)?|[\w:.-]+)\s*(?:=(?<value>.*))?$"
 
 
 def read(source: Source, options: Options) -> Corpus:
@@ -21,7 +26,8 @@ def read(source: Source, options: Options) -> Corpus:
     field = find_name(_FIELDS, _ALIASES.get(name, name), "column")
     line = pl.col("line")
     paragraph = line.str.contains(r"^#\s*new(par|doc)\b").cum_sum()
-    rows = lines_of(source.text).with_columns(paragraph=paragraph).filter(~line.str.starts_with("#"))
+    rows = lines_of(source.text).with_columns(paragraph=paragraph)
+    comments, rows = rows.filter(line.str.starts_with("#")), rows.filter(~line.str.starts_with("#"))
     cells = line.str.strip_chars().str.split("\t")
     rows = rows.with_columns(cells=cells, id=cells.list.first())
     malformed = (pl.col("cells").list.len() != len(_FIELDS)) | ~pl.col("id").str.contains(r"^[0-9]{1,9}([.-][0-9]+)?$")
@@ -33,11 +39,35 @@ def read(source: Source, options: Options) -> Corpus:
     if values.has_nulls():
         raise InputError(f"line {words['number'].filter(values.is_null())[0]:,} has no {field}; CoNLL-U writes _ there")
     if field != "form" and len(values) and (values == "_").all():
-        raise InputError(f"its column {field!r} is not filled in; choose another with --column")
+        raise InputError(f"its column {field!r} is not filled in; choose another with {option('column')}")
     by_paragraph = options.texts == "paragraph" and (words["paragraph"] > 0).any()
-    is_first = words["paragraph"].is_first_distinct() if by_paragraph else (words["id"].diff() <= 0).fill_null(True)
-    corpus = numbered(values, np.diff(is_first.arg_true().to_numpy().astype(np.int64), append=len(values)))
+    firsts = (words["id"].diff() <= 0).fill_null(True).arg_true().to_numpy().astype(np.int64)
+    lengths = np.diff(firsts, append=len(values))
+    columns = _comments(comments, words["number"].to_numpy()[firsts])
+    corpus = replace(
+        numbered(values, lengths), provenance=Provenance.of_lengths(columns, lengths, columns.get("sent_id"))
+    )
+    if by_paragraph:
+        corpus = merged(corpus, words["paragraph"].to_numpy()[firsts])
     how = f"column {field!r}"
     if options.signs == "letters" or (options.signs == "words" and field in ("form", "lemma")):
         corpus, how = respelled(corpus, options), f"{options.signs} of {how}"
-    return grouped(described(corpus, how), options, "paragraph" if by_paragraph else "sentence")
+    return described(corpus, how, text_per("paragraph" if by_paragraph else "sentence", options))
+
+
+def _comments(lines: pl.DataFrame, starts: NDArray[np.uint32]) -> dict[str, pl.Series]:
+    """A column for each `# key = value`, with a row for each of the sentences that start at these line numbers."""
+    found = lines["line"].str.extract_groups(_COMMENT).struct.unnest()
+    found = found.with_columns(sentence=np.searchsorted(starts, lines["number"].to_numpy()))
+    found = found.filter(pl.col("sentence") < len(starts), pl.col("key").is_not_null())
+    columns = {}
+    for (key,), rows in found.drop_nulls("value").partition_by("key", as_dict=True).items():
+        column = pl.Series(key, [None], pl.String).new_from_index(0, len(starts))
+        column.scatter(rows["sentence"], rows["value"])
+        # What is said of a document or a paragraph holds until the next one starts.
+        if key.startswith(("newdoc", "newpar", "meta::")):
+            openings = found.filter(pl.col("key").str.contains("^new(doc|par)" if key == "newpar id" else "^newdoc"))
+            unit = pl.lit(pl.Series(np.searchsorted(openings["sentence"], np.arange(len(starts)), "right")))
+            column = column.to_frame().select(pl.first().forward_fill().over(unit)).to_series()
+        columns[key] = column
+    return columns

@@ -1,106 +1,103 @@
 """Files or a frame as one corpus."""
 
 import os
-import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from symcore.corpus import Corpus
-from symcore.errors import InputError
-from symcore.readers.editing import check_signs, described, edited, joined
-from symcore.readers.formats import FORMATS, TABLE_OPTIONS, Format, format_of, size_limit
-from symcore.readers.options import InputFormat, Options
-from symcore.readers.source import PathLike, Source, files_of, name_of, naming, paths_of
+from symcore.errors import InputError, option, prefixing
+from symcore.metadata import FileName, Metadata
+from symcore.provenance import WHOLE, Provenance
+from symcore.readers.editing import check_signs, described, edited
+from symcore.readers.formats import TABLE_OPTIONS, Format, format_of, size_limit
+from symcore.readers.options import Options, with_keywords
+from symcore.readers.source import PathLike, Source, file_names, files_of, name_of, naming, paths_of
 from symcore.text.spacing import are_clauses, lacks_spaces
-from symcore.text.tokenise import Signs, Texts
 
 
-def read(
-    source: PathLike | Iterable[PathLike] | Any,
-    *,
-    signs: Signs = "tokens",
-    texts: Texts = "line",
-    encoding: str | None = None,
-    input_format: InputFormat | None = None,
-    gap: str | Iterable[str] | None = None,
-    drop: str | Iterable[str] | None = None,
-    reverse: bool = False,
-    separator: str | None = None,
-    column: str | None = None,
-    text_column: str | None = None,
-    sort_by: str | None = None,
-    end_column: str | None = None,
-    across: str | None = None,
-    max_pause: float | None = None,
-    header: bool = True,
-    delimiter: str | None = None,
-    quotes: bool | None = None,
-    sheet: str | None = None,
-    tier: str | None = None,
-    loci: str | None = None,
-    transcriber: str | None = None,
-    name: str | None = None,
-) -> Corpus:
-    """Read one corpus. Its `origin` says how it was read.
+@with_keywords(Options)
+def read(source: PathLike | Iterable[PathLike] | Any, options: Options) -> Corpus:
+    """Read one corpus. Its `origin` says how it was read, and its `metadata` what the input says of each text.
 
     Args:
         source: A file, a folder, `-` for standard input, a list of these, or a Polars or pandas frame.
-        signs: Split running text into `tokens` (at white space), `words` or `letters`. Signs that a file already
-            keeps apart stay as they are, except under `letters`.
+        signs: Split running text into `tokens` (at white space), lower-case `words`, or their `letters`. Signs that a
+            file already keeps apart stay as they are, except under `letters`.
         texts: A text per `line` (or row, record or sentence), per `paragraph`, or per `file`.
-        encoding: Needed for text that is not UTF-8, UTF-16 with a byte-order mark, or Windows-1252.
-        input_format: Needed where neither the name nor the content of a file shows it.
-        gap: Signs that stand for lost ones. A text is broken there, so that no false pair is counted.
-        drop: Signs to leave out, so that their neighbours meet. In both, "" stands for an empty cell or label.
-        reverse: Read each text from its end.
         separator: What stands between signs, as in `A-B-C`.
-        column: The column that holds a text per cell or, with `text_column`, a sign per row. In CoNLL-U, the field.
-        text_column: The column that tells which text a row's sign belongs to.
-        sort_by: The column of positions or times that puts the rows in order.
-        end_column: The column of end times, from which pauses are measured.
+        gap: A sign that stands for a lost one, or several. The text is broken there, so that no false pair is counted.
+            "" stands for an empty cell or label.
+        drop: A sign to leave out, or several, so that their neighbours meet. "" stands for an empty cell or label.
+        reverse: Read each text from its end.
+        where: Keep only the texts whose metadata match `COLUMN=VALUE`. Several values of one column mean any of them,
+            and several columns mean all.
+        column: The column that holds a text per cell, or a sign per row. In CoNLL-U, a field such as `lemma` or `upos`.
+        text_column: With a sign per row, the column or columns that tell which text it belongs to.
+        sort_by: The column of positions or start times that puts the rows in order.
+        end_column: The column of end times, from which durations and pauses are measured.
+        duration_column: The column that says how long each row's sign lasts.
         across: `FIRST:LAST` or `FIRST:`, the columns in which each row holds one text, a sign per cell.
         max_pause: Start a new text after a pause of more than this many seconds.
+        tier: The tier of a TextGrid, by name or number.
+        loci: The IVTFF locus types to read, as letters of `PLCR`; by default `P`, the paragraphs.
+        transcriber: Whose lines to read from an interlinear IVTFF file.
+        input_format: Needed where neither the name nor the content of a file shows it.
+        name: What results call the corpus; by default the name of its file or folder.
         header: Whether the table has a row of names. Without one, its columns are named 1, 2, 3 and so on.
         delimiter: The character between the cells of a CSV file, where that is unclear.
         quotes: Whether `"` encloses cells in a CSV file or is a sign, where that is unclear.
         sheet: The sheet of a workbook.
-        tier: The tier of a TextGrid.
-        loci: The IVTFF locus types to read, as letters; by default `P`, the paragraphs.
-        transcriber: Whose lines to read from an interlinear IVTFF file.
-        name: What results call the corpus; by default the name of its file or folder.
+        encoding: Needed for text that is not UTF-8, UTF-16 with a byte-order mark, or Windows-1252.
 
     Raises:
         InputError: The source is missing, empty, binary or damaged, or it can be read in more than one way.
     """
-    keywords = {key: value for key, value in locals().items() if key not in ("source", "name")}
-    keywords.update(gap=_sign_list(gap), drop=_sign_list(drop))
-    options = Options(**keywords)
     if any(hasattr(source, method) for method in ("lazy", "to_frame", "iloc")):
-        corpus, titles, default_name = _read_frame(source, options), set[str](), "corpus"
-        where = name or "the frame"
+        parts, name, place = [_read_frame(source, options)], "corpus", options.name or "the frame"
     else:
         paths = paths_of(source)
-        corpus, titles = _read_paths(paths, options)
-        default_name, where = name_of(paths), name_of(paths, os.fspath)
+        parts, name, place = list(_read_paths(paths, options)), name_of(paths), name_of(paths, os.fspath)
+    with prefixing(f"{place}: "):
+        return replace(_combined(parts, options), name=options.name or name)
+
+
+def _combined(parts: list[Corpus], options: Options) -> Corpus:
+    """The inputs as one corpus, selected and edited. Each is replaced in `parts`, so that its memory is freed."""
+    tokens = option("signs", "tokens")
+    if not any(parts):
+        advice = f" when read as {options.signs}; for numbers or symbols use {tokens}"
+        raise InputError("holds no signs" + advice * (options.signs != "tokens"))
+    origin = "; ".join(dict.fromkeys(part.origin for part in parts))
+    if options.conditions:
+        known = Provenance.joined([part.known for part in parts])
+        wanted = known.metadata.matching(options.conditions, known.texts[WHOLE])
+        masks = np.split(wanted, np.cumsum([part.known.metadata.height for part in parts[:-1]], dtype=np.int64))
+        parts[:] = map(Corpus.only, parts, masks)
+    removed: Counter[str] = Counter()
+    for index in range(len(parts)):
+        parts.insert(index, edited(parts.pop(index), options, removed))
+    corpus = Corpus.joined(parts)
     if not corpus.tokens:
-        advice = "" if signs == "tokens" else f" when read as {signs}; for numbers or symbols use --signs tokens"
-        raise InputError(f"{where}: holds no signs{advice}")
-    if signs == "words" and lacks_spaces(corpus.signs, are_clauses(corpus.labels)):
+        raise InputError(f"no signs are left after {option('drop')} and {option('gap')}")
+    if options.signs == "words" and lacks_spaces(corpus.signs, are_clauses(corpus.labels)):
         raise InputError(
-            f"{where}: has no spaces between its words; put them in, take its characters with --signs letters, "
-            "or take it as it is with --signs tokens"
+            f"has no spaces between its words; put them in, take its characters with {option('signs', 'letters')}, "
+            f"or take it as it is with {tokens}"
         )
-    corpus = edited(corpus, options, is_upper_case=titles == {FORMATS["fasta"].title})
-    if not corpus.tokens:
-        raise InputError(f"{where}: no signs are left after --drop and --gap")
-    return replace(corpus, name=name or default_name)
-
-
-def _sign_list(signs: str | Iterable[str] | None) -> tuple[str, ...]:
-    given = () if signs is None else signs if isinstance(signs, Iterable) and not isinstance(signs, str) else [signs]
-    return tuple(dict.fromkeys(unicodedata.normalize("NFC", str(sign)).strip() for sign in given))
+    return described(
+        corpus,
+        f"{len(parts):,} files" if len(parts) > 1 else "",
+        origin,
+        *(f"where {column}={value}" for column, value in options.conditions),
+        "reversed" if options.reverse else "",
+        *(f"dropped {removed[sign]:,} of {sign!r}" for sign in options.drops),
+        *(f"broken at {removed[sign]:,} of {sign!r}" for sign in options.gaps),
+    )
 
 
 def _read_frame(frame: Any, options: Options) -> Corpus:
@@ -112,28 +109,25 @@ def _read_frame(frame: Any, options: Options) -> Corpus:
     return described(corpus, "a frame", corpus.origin)
 
 
-def _read_paths(paths: list[Path], options: Options) -> tuple[Corpus, set[str]]:
-    """The files as one corpus, and the titles of their formats."""
-    corpora: list[Corpus] = []
-    titles = set()
+def _read_paths(paths: list[Path], options: Options) -> Iterator[Corpus]:
+    folders = [files_of(path) for path in paths]
+    names = iter(file_names([file for files in folders for file in files]))
     signs = 0
-    for path in paths:
-        first: tuple[Path, Format] | None = None
-        for file in files_of(path):
+    for files in folders:
+        first: Format | None = None
+        for file in files:
             with naming(file):
                 source = Source(file, options.encoding, size_limit(file, options))
                 format = format_of(source, options)
-                first = first or (file, format)
-                if format != first[1] and not (format.is_table and first[1].is_table):
+                first = first or format
+                if format != first and not (format.is_table and first.is_table):
                     raise InputError(
-                        f"is {format.title}, but {first[0].name} in the same folder is {first[1].title}; "
-                        "name the files to read, or give --input-format"
+                        f"is {format.title}, but {files[0].name} in the same folder is {first.title}; "
+                        f"name the files to read, or give {option('input_format')}"
                     )
-                titles.add(format.title)
-                corpora.append(_read_file(source, format, options))
-                check_signs(signs := signs + corpora[-1].tokens)
-    origins = "; ".join(dict.fromkeys(corpus.origin for corpus in corpora))
-    return described(joined(corpora), f"{len(corpora):,} files" if len(corpora) > 1 else "", origins), titles
+                corpus = _in_file(_read_file(source, format, options), next(names))
+                check_signs(signs := signs + corpus.tokens)
+            yield corpus
 
 
 def _read_file(source: Source, format: Format, options: Options) -> Corpus:
@@ -145,8 +139,16 @@ def _read_file(source: Source, format: Format, options: Options) -> Corpus:
 
         table = format.module.table(source, options)
         if "header" in format.options and options.header and not options.columns and table.width == 1:
-            raise InputError(f"give --column if {table.columns[0][:40]!r} names its column, or else --no-header")
-        corpus = corpus_of(table, options)
+            raise InputError(
+                f"give {option('column')} if {table.columns[0][:40]!r} names its column, "
+                f"or else {option('header', False)}"
+            )
+        corpus = corpus_of(table, options, source.row_names)
     else:
         corpus = format.module.read(source, options)
     return described(corpus, format.origin(source), corpus.origin)
+
+
+def _in_file(corpus: Corpus, name: FileName) -> Corpus:
+    [part] = corpus.known.metadata.inputs
+    return replace(corpus, provenance=replace(corpus.known, metadata=Metadata((part._replace(file=name),))))

@@ -9,7 +9,7 @@ from itertools import chain, islice
 import numpy as np
 import polars as pl
 
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.readers.grid import TOP, Grid, check_cells, holds_names, named_table, with_plain_row_ends
 from symcore.readers.options import Options
 from symcore.readers.source import MAX_BYTES, Source
@@ -70,7 +70,7 @@ def _rectangle(text: str, delimiter: str, *, quotes: bool) -> Grid | None:
     if not (is_tidy or every_cell_is(rf'(?:"(?:[^"]|"")*"|[^"{mark}\n]*)' if quotes else rf"[^{mark}\n]*")):
         return None
     check_cells(width * whole.str.count_matches("\n", literal=True).item())
-    # A row goes in front as the header, so that Polars takes no opening such as x^ for a mark of compression.
+    # Polars would take a file that starts with x^ for zlib data, so a made-up header goes first.
     names = delimiter.join(chr(ord("α") + index) for index in range(width))
     data = f"{names}\n".encode() + text.encode()
     quote = '"' if quotes else None
@@ -98,7 +98,7 @@ def _delimiter_of(sample: str, options: Options) -> str:
             scores.setdefault(_ONE_COLUMN, (names, 0, 0, 0))
     best = [delimiter for delimiter, score in scores.items() if score == max(scores.values())]
     if len(best) > 1:
-        raise InputError(f"its cells could be divided by {best[0]!r} or by {best[1]!r}; say which with --delimiter")
+        raise InputError(f"its cells could be divided by {best[0]!r} or by {best[1]!r}; give {option('delimiter')}")
     return best[0] if best else _ONE_COLUMN
 
 
@@ -120,7 +120,8 @@ def _grid_of(text: str, delimiter: str, quotes: bool | None) -> Grid:
     if not any(column.str.starts_with('"').any() for column in plain.columns):
         return plain
     if _misfits(plain) == _misfits(quoted):
-        raise InputError('a " may be a sign here, or may enclose a cell; give --no-quotes or --quotes')
+        choices = f"{option('quotes', False)} or {option('quotes', True)}"
+        raise InputError(f'a " may be a sign here, or may enclose a cell; give {choices}')
     return min(plain, quoted, key=_misfits)
 
 
@@ -138,7 +139,7 @@ def _unquoted(text: str, delimiter: str) -> Grid:
     except csv.Error as error:
         raise InputError(
             f'line {reader.line_num:,}: a quoted cell is not closed, or the file is cut short; if " is a sign, '
-            "give --no-quotes"
+            f"give {option('quotes', False)}"
         ) from error
     return Grid.of_rows(cells, np.array(widths, np.int64))
 

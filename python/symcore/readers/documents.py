@@ -1,29 +1,21 @@
 """Files as strings and as tables, for the methods that do not take a corpus."""
 
-import os
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from symcore import checks
 from symcore.errors import InputError
+from symcore.metadata import Where
 from symcore.readers.formats import FORMATS, format_of
-from symcore.readers.options import Options
-from symcore.readers.source import PathLike, Source, files_of, name_of, naming, paths_of, stem
+from symcore.readers.options import Options, TableOptions, with_keywords
+from symcore.readers.source import PathLike, Source, file_names, files_of, name_of, naming, paths_of
+from symcore.text.documents import Documents
 from symcore.text.tokenise import Texts, with_plain_line_ends
 
 if TYPE_CHECKING:
     import polars as pl
-
-
-class Documents(dict[str, str]):
-    """Texts by name. As in a corpus, `name` is what to call them all and `origin` says how they were read."""
-
-    name = "documents"
-    origin = ""
 
 
 class NotPlainTextError(InputError):
@@ -38,54 +30,60 @@ def read_text(path: PathLike, *, encoding: str | None = None) -> str:
 
 
 def read_documents(
-    paths: PathLike | Iterable[PathLike], *, texts: Texts = "file", encoding: str | None = None
+    paths: PathLike | Iterable[PathLike],
+    *,
+    texts: Texts = "file",
+    where: Where | None = None,
+    encoding: str | None = None,
 ) -> Documents:
     """The text of each plain text file, under the file's name. A folder stands for its files.
 
-    Files of the same name are told apart by their paths. Empty files are kept. With `texts` of `line` or `paragraph`,
-    each of those that is not blank is a document, named as in `genesis:12`.
+    Files of the same name are told apart by their paths. Empty files are kept. The result is a dict, whose `metadata`
+    has the `id`, `file` and `folder` of each document.
+
+    Args:
+        paths: Files or folders.
+        texts: What one document is. Each `line` or `paragraph` that is not blank is named as in `genesis:12`.
+        where: Keep only the documents whose `id`, `file` or `folder` matches `COLUMN=VALUE`. Several values of one
+            column mean any of them, and several columns mean all.
+        encoding: Needed for text that is not UTF-8, UTF-16 with a byte-order mark, or Windows-1252.
     """
     checks.choice("texts", texts, Texts)
     given = paths_of(paths)
     files = [file for path in given for file in files_of(path)]
     documents, encodings = Documents(), dict[str, None]()
-    for name, file in zip(_distinct_names(files), files, strict=True):
+    facts: dict[str, dict[str, str | None]] = {}
+    for name, file in zip(file_names(files), files, strict=True):
         with naming(file):
             source = Source(file, encoding)
             if source.data and (format := format_of(source, Options())) != FORMATS["text"]:
                 raise NotPlainTextError(f"is {format.title}, but a document is a file of plain text; name only those")
             if text := _tidied(source.text):
                 encodings[source.encoding_name] = None
-        documents.update({name: text} if texts == "file" else _parts(name, text, texts))
-    documents.name = name_of(given)
+        parts = {name.stem: text} if texts == "file" else _parts(name.stem, text, texts)
+        documents.update(parts)
+        facts.update(dict.fromkeys(parts, {"file": name.file, "folder": name.folder}))  # noqa: RUF024
+    documents.name, documents.facts = name_of(given), facts
     documents.origin = ", ".join(["plain text", *encodings, f"a document per {texts}"])
-    return documents
+    return documents.where(where) if where else documents
 
 
-def read_table(
-    path: PathLike,
-    *,
-    header: bool = True,
-    delimiter: str | None = None,
-    quotes: bool | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-) -> "pl.DataFrame":
+@with_keywords(TableOptions)
+def read_table(path: PathLike, options: Options) -> "pl.DataFrame":
     """A CSV, TSV, Excel, Parquet or JSON table with every column as text, and null for an empty cell.
 
     The options are those of `symcore.read`.
     """
-    return table_with_origin(path, header=header, delimiter=delimiter, quotes=quotes, sheet=sheet, encoding=encoding)[0]
+    return _table_with_origin(path, options)[0]
 
 
-def table_with_origin(path: PathLike, **keywords: Any) -> "tuple[pl.DataFrame, str]":
+def _table_with_origin(path: PathLike, options: Options) -> "tuple[pl.DataFrame, str]":
     """What `read_table` gives, and how it was read, such as "CSV, UTF-8"."""
     import polars as pl
 
     from symcore.columns import as_text
 
     [file] = paths_of([path])
-    options = Options(**keywords)
     with naming(file):
         source = Source(file, options.encoding)
         format = format_of(source, options, wants_table=True)
@@ -99,6 +97,9 @@ def table_with_origin(path: PathLike, **keywords: Any) -> "tuple[pl.DataFrame, s
         return pl.DataFrame(columns), format.origin(source)
 
 
+table_with_origin = with_keywords(TableOptions)(_table_with_origin)
+
+
 def _parts(name: str, text: str, texts: Texts) -> dict[str, str]:
     """Lines keep their numbers in the file, and paragraphs are counted."""
     parts = text.split("\n") if texts == "line" else re.split(r"\n\s*\n", text.strip())
@@ -107,16 +108,3 @@ def _parts(name: str, text: str, texts: Texts) -> dict[str, str]:
 
 def _tidied(text: str) -> str:
     return unicodedata.normalize("NFC", with_plain_line_ends(text))
-
-
-def _distinct_names(files: list[Path]) -> list[str]:
-    """The shortest of a file's stem, its folder and stem, and its path that no other file has."""
-    names = [stem(file) for file in files]
-    for longer in (lambda file: f"{stem(file.absolute().parent)}/{stem(file)}"), os.fspath:
-        uses = Counter(names)
-        names = [longer(file) if uses[name] > 1 else name for name, file in zip(names, files, strict=True)]
-    copies: Counter[str] = Counter()
-    for index, name in enumerate(names):
-        copies[name] += 1
-        names[index] += f" ({copies[name]})" if copies[name] > 1 else ""
-    return names

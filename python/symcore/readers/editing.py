@@ -1,15 +1,19 @@
-"""Changes to a corpus as it is read: joining files, dropping signs, breaking at gaps, reversing."""
+"""Changes to a corpus as it is read: joining texts, splitting and dropping signs, breaking at gaps, reversing."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Set
 from dataclasses import replace
-from itertools import count
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symcore import _core
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
+from symcore.metadata import Input
+from symcore.provenance import Provenance
+from symcore.readers.formats import FORMATS
 from symcore.readers.options import Options
 from symcore.text.tokenise import parse_each
 
@@ -23,21 +27,25 @@ def check_signs(signs: int) -> None:
         raise InputError("has more than a billion signs, the most that a corpus holds")
 
 
-def joined(corpora: Sequence[Corpus]) -> Corpus:
-    """The texts of all the corpora, under one numbering."""
-    if len(corpora) == 1:
-        return corpora[0]
-    numbers: dict[Hashable, int] = defaultdict(count().__next__)
-    renumberings = [np.array([numbers[label] for label in corpus.labels], np.uint32) for corpus in corpora]
-    signs = np.concatenate([new[corpus.signs] for new, corpus in zip(renumberings, corpora, strict=True)])
-    return Corpus.from_numbers(signs, np.concatenate([corpus.lengths for corpus in corpora]), list(numbers))
+def text_per(unit: str, options: Options) -> str:
+    return f"a text per {'file' if options.joins_texts else unit}"
 
 
-def grouped(corpus: Corpus, options: Options, unit: str) -> Corpus:
-    """A file's texts, each of which is a `unit`, or all of them as one."""
-    if options.texts == "file":
-        corpus, unit = corpus.rearranged(corpus.signs, [corpus.tokens]), "file"
-    return described(corpus, corpus.origin, f"a text per {unit}")
+def merged(corpus: Corpus, groups: NDArray[np.integer]) -> Corpus:
+    """Join the neighbouring texts of one input that are in one group. They keep the metadata that they share."""
+    import polars as pl
+
+    from symcore.columns import text_values
+
+    [part] = corpus.known.metadata.inputs
+    is_first = np.r_[True, groups[1:] != groups[:-1]][: len(groups)]
+    firsts, own = np.flatnonzero(is_first), part.frame()
+    columns = text_values(own[corpus.wholes], np.cumsum(is_first) - 1, firsts) if own.width else {}
+    is_whole_file = len(firsts) == 1 and corpus.texts > 1
+    ids = None if part.ids is None or is_whole_file else pl.Series(part.ids).gather(corpus.wholes[firsts])
+    joined = corpus.rearranged(corpus.signs, np.diff(corpus.offsets[np.r_[firsts, corpus.texts]]))
+    known = Provenance.of(Input(columns, len(firsts), ids, part.file))
+    return replace(joined, durations=corpus.durations, provenance=known)
 
 
 def respelled(corpus: Corpus, options: Options) -> Corpus:
@@ -53,39 +61,55 @@ def respelled(corpus: Corpus, options: Options) -> Corpus:
     check_signs(ends[-1])
     positions = np.repeat(starts[corpus.signs] - ends[:-1], widths) + np.arange(ends[-1])
     codes = np.append(parts.signs, parts.types)[positions]
-    return Corpus.from_numbers(codes, np.diff(ends[corpus.offsets]), [*parts.labels, ""])
+    lengths = np.diff(ends[corpus.offsets])
+    return replace(
+        Corpus.from_numbers(codes, lengths, [*parts.labels, ""]),
+        durations=None if corpus.durations is None or (widths > 1).any() else corpus.durations[widths == 1],
+        provenance=corpus.known.take(np.flatnonzero(lengths)),
+    )
 
 
-def without(corpus: Corpus, label: str, *, breaking: bool) -> Corpus:
-    """The corpus less this sign. If `breaking`, a text ends where it stood; otherwise its neighbours meet."""
-    if label not in corpus.labels:
+def edited(corpus: Corpus, options: Options, removed: Counter[str]) -> Corpus:
+    """One input after `texts="file"`, `reverse`, `drop` and `gap`. Adds to `removed` how often it had each sign."""
+    joins = options.joins_texts and corpus.known.metadata.height > 1
+    if not (joins or options.reverse or options.drops or options.gaps):
         return corpus
-    removed = corpus.signs == corpus.labels.index(label)
-    places = np.flatnonzero(removed)
-    cuts = np.sort(np.concatenate([corpus.offsets, places])) if breaking else corpus.offsets.astype(np.int64)
-    return corpus.rearranged(corpus.signs[~removed], np.diff(cuts - np.searchsorted(places, cuts)))
-
-
-def edited(corpus: Corpus, options: Options, *, is_upper_case: bool) -> Corpus:
-    """The corpus after `reverse`, `drop` and `gap`, with what each did added to its origin."""
-    facts = [corpus.origin]
+    # The gaps that a format has of its own are put back, so that each edit sees whole texts, and broken again last.
+    gaps = set(corpus.known.lost_labels)
+    corpus = corpus.whole_texts() if gaps else corpus
+    if joins:
+        corpus = merged(corpus, np.zeros(corpus.texts, np.int8))
     if options.reverse:
         lengths = corpus.lengths
-        positions = np.repeat(2 * corpus.offsets[1:] - lengths.astype(np.uint32) - 1, lengths)
-        positions -= np.arange(corpus.tokens, dtype=np.uint32)
-        corpus = corpus.rearranged(corpus.signs[positions], lengths)
-        facts.append("reversed")
-    for signs, breaking, verb in (options.drop, False, "dropped"), (options.gap, True, "broken at"):
-        for sign in signs:
-            before = corpus.tokens
-            label = sign.upper() if is_upper_case else _spelling(sign, corpus, options)
-            corpus = without(corpus, label, breaking=breaking)
-            facts.append(f"{verb} {before - corpus.tokens:,} of {sign!r}")
-    return described(corpus, *facts)
+        places = np.repeat(2 * corpus.offsets[1:] - lengths.astype(np.uint32) - 1, lengths)
+        places -= np.arange(corpus.tokens, dtype=np.uint32)
+        corpus = _with_signs(corpus, places, lengths, corpus.known)
+    spellings = {sign: _spelling(sign, corpus, options) for sign in options.drops + options.gaps}
+    for sign, label in spellings.items():
+        removed[sign] += int(corpus.counts[corpus.labels.index(label)]) if label in corpus.labels else 0
+    if drops := _numbers({spellings[sign] for sign in options.drops}, corpus):
+        is_dropped = np.isin(corpus.signs, list(drops), kind="sort")
+        lengths = np.diff(corpus.offsets - np.searchsorted(np.flatnonzero(is_dropped), corpus.offsets))
+        corpus = _with_signs(corpus, ~is_dropped, lengths, corpus.known.take(np.flatnonzero(lengths)))
+    if numbers := _numbers(gaps | {spellings[sign] for sign in options.gaps}, corpus):
+        known, is_lost, lengths = corpus.known.broken(corpus.offsets, corpus.signs, numbers)
+        corpus = _with_signs(corpus, ~is_lost, lengths, known)
+    return corpus
+
+
+def _numbers(labels: Set[Hashable], corpus: Corpus) -> dict[int, Hashable]:
+    return {number: label for number, label in enumerate(corpus.labels) if label in labels} if labels else {}
+
+
+def _with_signs(corpus: Corpus, places: NDArray[Any], lengths: NDArray[np.int64], known: Provenance) -> Corpus:
+    durations = None if corpus.durations is None else corpus.durations[places]
+    return replace(corpus.rearranged(corpus.signs[places], lengths), durations=durations, provenance=known)
 
 
 def _spelling(sign: str, corpus: Corpus, options: Options) -> str:
-    """Words and letters are in lower case, so the user's case does not matter there."""
+    """The label that the user means. FASTA is in upper case, and words and letters in lower, however it is typed."""
+    if corpus.origin.startswith(FORMATS["fasta"].title):
+        return sign.upper()
     return sign if sign in corpus.labels or options.signs == "tokens" else sign.lower().replace("’", "'")
 
 
@@ -93,7 +117,7 @@ def check_findable(options: Options) -> None:
     """Refuse a gap that splitting into words would throw away unseen, joining the signs on both sides of it."""
     if options.signs == "tokens" or options.separator is not None:
         return
-    for sign in filter(None, options.gap):
+    for sign in filter(None, options.gaps):
         found = parse_each([sign], signs=options.signs)[0]
         if found.tokens != 1 or len(str(found.labels[0])) != len(sign):
-            raise InputError(f"the gap {sign!r} cannot be among the {options.signs}; use --signs tokens")
+            raise InputError(f"the gap {sign!r} cannot be among the {options.signs}; use {option('signs', 'tokens')}")

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from symcore.columns import find_name, listed
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.readers.grid import TOP, Grid, check_cells, holds_all, holds_names, named_table
 from symcore.readers.layouts import sign_columns
 from symcore.readers.options import Options
@@ -52,11 +52,11 @@ def table(source: Source, options: Options) -> pl.DataFrame:
             _refuse(column, _DATE, "has become a date; format the column as text and retype it")
         if column.name in signs or not signs or holds_names([column.name], options.columns):
             _refuse(column, _ERROR, "shows an error such as #NAME?; retype it as text")
-    return result
+    return result.select(pl.all().replace(_ERROR, None))
 
 
 def _check_kind(data: bytes) -> None:
-    """In other workbooks the library gives a cell such as #NAME? as empty, and nothing shows that a sign is lost."""
+    """Refuse all but .xlsx, the only kind in which `_cells` can tell an error such as #NAME? from an empty cell."""
     if not data.startswith(_OLD_OR_LOCKED):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             check_size(sum(member.file_size for member in archive.infolist()))
@@ -90,7 +90,7 @@ def _only_candidate(sheets: dict[str, pl.DataFrame], wanted: list[str]) -> pl.Da
     ]
     candidates = fitting or list(sheets)
     if len(candidates) > 1:
-        raise InputError(f"has the sheets {listed(candidates)}; choose one with --sheet, or save it on its own")
+        raise InputError(f"has the sheets {listed(candidates)}; choose one with {option('sheet')}, or save it alone")
     return sheets[candidates[0]]
 
 

@@ -2,16 +2,21 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from string import ascii_lowercase, ascii_uppercase
 
+import numpy as np
+
 from symcore.corpus import Corpus
-from symcore.errors import InputError
-from symcore.readers.editing import described
+from symcore.errors import InputError, option
+from symcore.metadata import Columns, Input
+from symcore.provenance import Provenance
+from symcore.readers.editing import described, text_per
 from symcore.readers.options import Options
 from symcore.readers.source import Source
 from symcore.text.tokenise import parse, with_plain_line_ends
 
-_HEADER = re.compile(r"\n[ \t\ufeff]*(?:(>)|;).*")
+_HEADER = re.compile(r"\n[ \t\f\x1a\ufeff]*(?:>(.*)|;.*)")
 _UPPER_CASE = bytes.maketrans(ascii_lowercase.encode(), ascii_uppercase.encode())
 # Spaces, position numbers, and the padding of an alignment, on whose two sides the residues are true neighbours.
 _LAYOUT = b" \t\n\f\x1a0123456789-."
@@ -22,24 +27,52 @@ _STOP_OR_MISSING = b"*?"
 
 def read(source: Source, options: Options) -> Corpus:
     if not re.match(r"\s*[>;]", source.text):
-        raise InputError("does not start with >, as FASTA does; for bare bases use --input-format text --signs letters")
-    body = _HEADER.sub(r"\1", "\n" + with_plain_line_ends(source.take_text())).replace("\xa0", "").encode()
-    body = body.translate(_UPPER_CASE, _LAYOUT)
-    if stray := body.translate(None, ascii_uppercase.encode() + _RECORD + _STOP_OR_MISSING):
-        raise InputError(f"a sequence holds {stray.decode()[0]!r}, which is neither a base nor a residue")
-    if body.endswith(_RECORD) and len(body) > 1:
-        raise InputError("seems to be cut short: its last record has no sequence")
-    if options.texts == "file":
-        body = body.replace(_RECORD, b"")
+        advice = f"{option('input_format', 'text')} and {option('signs', 'letters')}"
+        raise InputError(f"does not start with >, as FASTA does; for bare bases use {advice}")
+    body, headers = _records(source.take_text())
     is_nucleic = _is_nucleic(body)
-    breaks = _RECORD + _STOP_OR_MISSING + b"N" * is_nucleic
-    gaps = "broken at runs of N" if is_nucleic and b"N" in body else ""
-    lines = body.translate(bytes.maketrans(breaks, b"\n" * len(breaks))).decode()
+    gaps = bytes(gap for gap in _STOP_OR_MISSING + b"N" * is_nucleic if gap in body)
+    known = _provenance(body, headers, gaps)
+    lines = body.translate(bytes.maketrans(_RECORD + gaps, b"\n" * (1 + len(gaps)))).decode()
     del body
     corpus = parse(lines, signs="letters")
-    corpus = replace(corpus, labels=tuple(str(letter).upper() for letter in corpus.labels))
-    unit = "file" if options.texts == "file" else "record"
-    return described(corpus, "bases" if is_nucleic else "residues", f"a text per {unit}", gaps)
+    corpus = replace(corpus, labels=tuple(str(letter).upper() for letter in corpus.labels), provenance=known)
+    broken = "broken at runs of N" if b"N" in gaps else ""
+    return described(corpus, "bases" if is_nucleic else "residues", text_per("record", options), broken)
+
+
+def _records(text: str) -> tuple[bytes, str]:
+    """The sequences in upper case, each after a >, and their headers, one a line."""
+    parts = _HEADER.split("\n" + with_plain_line_ends(text))
+    del text
+    headers = [header for header in parts[1::2] if header is not None]
+    parts[1::2] = ["" if header is None else ">" for header in parts[1::2]]
+    body = "".join(parts).replace("\xa0", "").encode().translate(_UPPER_CASE, _LAYOUT)
+    if stray := body.translate(None, ascii_uppercase.encode() + _RECORD + _STOP_OR_MISSING):
+        raise InputError(f"a sequence holds {stray.decode()[0]!r}, which is neither a base nor a residue")
+    if body.count(_RECORD) > len(headers):
+        raise InputError("has a > in the middle of a line; start each record on a new line")
+    if body.endswith(_RECORD) and len(body) > 1:
+        raise InputError("seems to be cut short: its last record has no sequence")
+    # In the oldest files, the first sequence has only a comment above it.
+    return (body, "\n".join(headers)) if body.startswith(_RECORD) else (_RECORD + body, "\n".join(["", *headers]))
+
+
+def _provenance(body: bytes, headers: str, gaps: bytes) -> Provenance:
+    marks = np.flatnonzero(np.frombuffer(body, np.uint8) == ord(_RECORD))
+    offsets = np.r_[marks, len(body)] - np.arange(len(marks) + 1)
+    known = Provenance.of(Input(partial(_names, headers), len(marks)), np.flatnonzero(np.diff(offsets)))
+    if not gaps:
+        return known
+    letters = np.frombuffer(body.replace(_RECORD, b""), np.uint8)
+    return known.broken(offsets, letters, {gap: chr(gap) for gap in gaps})[0]
+
+
+def _names(headers: str) -> Columns:
+    import polars as pl
+
+    words = pl.Series(headers.split("\n")).str.extract_groups(r"(?<id>\S+)(?<description>.*)")
+    return words.struct.unnest().to_dict()
 
 
 def _is_nucleic(body: bytes) -> bool:

@@ -31,7 +31,16 @@ class Format:
         return f"{self.title}, {source.encoding_name}" if self.is_text else self.title
 
 
-TABLE_OPTIONS = {"column", "text_column", "sort_by", "end_column", "across", "max_pause", "separator"}
+TABLE_OPTIONS = {
+    "column",
+    "text_column",
+    "sort_by",
+    "end_column",
+    "duration_column",
+    "across",
+    "max_pause",
+    "separator",
+}
 _DELIMITED_OPTIONS = TABLE_OPTIONS | {"header", "delimiter", "quotes"}
 
 FORMATS = {
@@ -71,7 +80,7 @@ _NOT_READ = {
 
 
 def size_limit(path: Path, options: Options) -> int:
-    """The most bytes that cannot hold more signs than a corpus does: a token takes two, and a letter one."""
+    """The largest file whose signs surely fit in a corpus: a token takes two bytes or more, and a letter one."""
     is_fasta = options.input_format == "fasta" or suffix(path) in FORMATS["fasta"].suffixes.split()
     return MAX_BYTES // 2 if is_fasta or options.signs == "letters" else MAX_BYTES
 

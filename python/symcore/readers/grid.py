@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import median_low
 from typing import Self
@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from symcore.columns import as_text, comparable, listed, numbers
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.readers.options import Options
 from symcore.text.tokenise import without_carriage_returns
 
@@ -75,17 +75,17 @@ def named_table(grid: Grid, options: Options) -> pl.DataFrame:
     at = _header_row(table.head(TOP).rows(), options.columns)
     header, header_width = table.row(at), int(grid.widths[rows[at]])
     table, rows = table[at + 1 :], rows[at + 1 :]
-    columns = table.get_columns()
+    columns, no_header = table.get_columns(), option("header", False)
     spilled = rows[_any_filled(columns[header_width:], table.height)]
     if len(spilled) and not (options.across or "").endswith(":"):
         raise InputError(
             f"row {spilled[0] + 1:,} has {grid.widths[spilled[0]]:,} cells but the header has {header_width:,}; "
-            "put quotes around a cell that holds the delimiter, or give --delimiter or --no-header"
+            f"put quotes around a cell that holds the delimiter, or give {option('delimiter')} or {no_header}"
         )
     kept = [index for index, column in enumerate(columns) if header[index] or column.count()]
     names = _column_names(header, options.columns)
     if number := next((name for name in options.columns if name.isdecimal() and name not in names), None):
-        raise InputError(f"there is no column {number!r}; the columns are {listed(names)}; see --no-header")
+        raise InputError(f"there is no column {number!r}; the columns are {listed(names)}; see {no_header}")
     table = pl.DataFrame({names[index]: columns[index] for index in kept})
     if len(kept) > 1:
         # Files that were joined end to end repeat their header.
@@ -103,11 +103,18 @@ def holds_all(row: Sequence[str | None], wanted: Sequence[str]) -> bool:
     return holds_names(row, wanted) == holds_names(wanted, wanted)
 
 
-def needed_columns(names: Sequence[str], options: Options) -> list[str]:
-    """The columns worth loading: all, unless those that the options name are there."""
-    if options.column is None or not holds_all(names, options.columns):
-        return list(names)
-    return [name for name in names if holds_names([name], options.columns)]
+def needed_columns(names: Sequence[str], rows: int, options: Options, describes: Callable[[str], bool]) -> list[str]:
+    """The columns worth loading: those that the options name and, within the limit, any that `describes` texts.
+
+    All are loaded if a named one is missing, so that the message can list them.
+    """
+    named = list(names)
+    if options.column is not None and holds_all(names, options.columns):
+        wanted = [*options.columns, *(name for name, _ in options.conditions)]
+        named = [name for name in names if holds_names([name], wanted)]
+    check_cells(rows * len(named))
+    useful = [name for name in names if name in named or describes(name)]
+    return useful if rows * len(useful) <= MAX_CELLS else named
 
 
 def _any_filled(columns: Sequence[pl.Series], height: int) -> NDArray[np.bool_]:
@@ -118,7 +125,7 @@ def _any_filled(columns: Sequence[pl.Series], height: int) -> NDArray[np.bool_]:
 
 
 def _ends_in_totals(table: pl.DataFrame, options: Options) -> bool:
-    """A word such as sum could be data, so it must stand outside the signs, in a row that adds up a column."""
+    """Whether the last row is labelled as a total, outside the column of signs, and holds the sum of a column."""
     if table.height < 3:
         return False
     name, label = next((name, cell) for name, cell in table.row(-1, named=True).items() if cell)
@@ -155,7 +162,8 @@ def _column_names(header: Sequence[str | None], wanted: Sequence[str]) -> list[s
     names = []
     for number, name in enumerate(header, 1):
         if name and uses[name] > 1 and (not wanted or holds_names([name], wanted)):
-            raise InputError(f"two columns are named {name!r}; rename one or, if there is no header, give --no-header")
+            no_header = option("header", False)
+            raise InputError(f"two columns are named {name!r}; rename one or, if there is no header, give {no_header}")
         unnamed = str(number)
         while unnamed in uses:
             unnamed += "'"

@@ -2,16 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from symcore.corpus import Corpus
-from symcore.errors import InputError
-from symcore.readers.editing import described, grouped
+from symcore.errors import InputError, option
+from symcore.metadata import columns_of
+from symcore.provenance import Provenance
+from symcore.readers.editing import described, merged, text_per
 from symcore.readers.options import Options
 from symcore.readers.source import Source
 from symcore.text.tokenise import parse_each, with_plain_line_ends
 
-_LOCUS = re.compile(r"<[^<>.]+\.[^<>,]+,.(?P<type>[A-Z])\w?(?:;(?P<transcriber>\w))?>(?P<text>.*)")
+_LOCUS = re.compile(r"<(?P<locus>(?P<page>[^<>.]+)\.[^<>,]+),.(?P<type>[A-Z])\w?(?:;(?P<transcriber>\w))?>(?P<text>.*)")
 _PAGE = re.compile(r"<[^<>.]+>")
+# A page's header sets its variables, and a tag such as <@H=2> changes one from its own line to the end of the page.
+_PAGE_VARIABLE = re.compile(r"\$([A-Z])=([^\s>])")
+_TAG = re.compile(r"<@([A-Z])=([^\s>])>")
 _DRAWING = re.compile(r"<[-~]>")
 _MARKUP = re.compile(r"<[^<>]*>")
 _READINGS = re.compile(r"\[([^\[\]:]*+)[^\[\]]*\]")
@@ -22,29 +30,34 @@ _CHARACTER = re.compile(r"@\d{3};|\S")
 
 def read(source: Source, options: Options) -> Corpus:
     types = (options.loci or "P").upper()
-    loci = [(number, locus) for number, locus in _loci(source.text) if locus["type"] in types]
+    loci = [(number, locus, facts) for number, locus, facts in _loci(source.text) if locus["type"] in types]
     if not loci:
-        raise InputError(f"has no loci of type {types}; --loci takes letters of PLCR")
-    transcribers = sorted({locus["transcriber"] or "" for _, locus in loci})
+        raise InputError(f"has no loci of type {types}; {option('loci')} takes letters of PLCR")
+    transcribers = sorted({locus["transcriber"] or "" for _, locus, _ in loci})
     if options.transcriber not in transcribers and (options.transcriber is not None or len(transcribers) > 1):
-        raise InputError(f"choose one of its transcribers with --transcriber: {', '.join(transcribers) or 'none'}")
-    by_paragraph = options.texts == "paragraph"
-    texts: list[list[str]] = []
+        names = ", ".join(transcribers) or "none"
+        raise InputError(f"its transcribers are {names}; choose one with {option('transcriber')}")
+    lines, rows, starts_paragraph = [], [], []
     is_open = False
-    for number, locus in loci:
+    for number, locus, facts in loci:
         if options.transcriber in (None, locus["transcriber"]):
-            in_paragraph = by_paragraph and locus["type"] == "P"
-            if not (is_open and in_paragraph) or "<%>" in locus["text"]:
-                texts.append([])
             words = _words(locus["text"], number)
-            texts[-1] += _CHARACTER.findall(words) if options.signs == "letters" else [words]
-            is_open = in_paragraph and "<$>" not in locus["text"]
-    corpus, _ = parse_each(map(" ".join, texts))
+            lines.append(" ".join(_CHARACTER.findall(words)) if options.signs == "letters" else words)
+            rows.append({"page": locus["page"], "locus": locus["locus"], "locus_type": locus["type"], **facts})
+            starts_paragraph.append(not (is_open and locus["type"] == "P") or "<%>" in locus["text"])
+            is_open = locus["type"] == "P" and "<$>" not in locus["text"]
+    corpus, lengths = parse_each(lines)
+    columns = columns_of(rows)
+    corpus = replace(corpus, provenance=Provenance.of_lengths(columns, lengths, columns["locus"]))
+    if options.texts == "paragraph":
+        corpus = merged(corpus, np.cumsum(starts_paragraph)[corpus.wholes])
     how = f"{'characters' if options.signs == 'letters' else 'words'} of loci {types}"
-    return grouped(described(corpus, how), options, "paragraph" if by_paragraph else "line")
+    return described(corpus, how, text_per(options.texts, options))
 
 
-def _loci(text: str) -> Iterator[tuple[int, re.Match[str]]]:
+def _loci(text: str) -> Iterator[tuple[int, re.Match[str], dict[str, str]]]:
+    """Each locus with its line number and the page variables that hold for it."""
+    variables: dict[str, str] = {}
     lines = enumerate(map(str.strip, with_plain_line_ends(text).split("\n")), 1)
     for number, line in lines:
         if line.startswith("#") or not line.strip("\x1a"):
@@ -54,8 +67,11 @@ def _loci(text: str) -> Iterator[tuple[int, re.Match[str]]]:
             parts[-1] = parts[-1][:-1]
             parts.append(next(lines, (0, ""))[1].removeprefix("/").lstrip())
         if locus := _LOCUS.match("".join(parts)):
-            yield number, locus
-        elif not _PAGE.match(line):
+            variables.update(_TAG.findall(locus["text"]))
+            yield number, locus, {name: value for name, value in variables.items() if value != "@"}
+        elif _PAGE.match(line):
+            variables = dict(_PAGE_VARIABLE.findall("".join(parts)))
+        else:
             raise InputError(f"line {number:,} is not an IVTFF page, locus or comment, or is cut short")
 
 

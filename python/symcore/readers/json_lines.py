@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from symcore.readers.grid import check_cells, lines_of, needed_columns
+from symcore.readers.grid import check_cells, holds_names, lines_of, needed_columns
 from symcore.readers.options import Options
 
 _LONGEST_FIRST_LINE = 1 << 20
@@ -33,7 +33,11 @@ def uniform_lines(text: str, options: Options) -> pl.DataFrame | None:
     if isinstance(first, list):
         shape, dtype = _shape(first)
     elif isinstance(first, dict) and 0 < len(first) <= _MOST_KEYS and all(map(_PLAIN_KEY.fullmatch, first)):
-        needed = {name: _shape(first[name]) for name in needed_columns(list(first), options)}
+        names = needed_columns(list(first), text.count("\n"), options, lambda name: not isinstance(first[name], list))
+        needed = {name: _shape(first[name]) for name in names}
+        for name in names if options.column else ():
+            if not holds_names([name], options.columns):
+                needed[name] = _SCALAR, pl.String()
         members = (f'"{name}" *: *{needed[name][0] if name in needed else _UNNEEDED} *' for name in first)
         shape = rf"\{{ *{', *'.join(members)}\}}"
         dtype = pl.Struct({name: dtype for name, (_, dtype) in needed.items()})

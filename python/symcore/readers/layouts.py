@@ -1,6 +1,8 @@
 """A table as a corpus: a text per cell, a sign per row, or a text per row."""
 
 from ast import literal_eval
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -8,13 +10,15 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from symcore import _core
-from symcore.columns import as_text, find_column, listed, series_of
+from symcore.columns import as_text, find_column, group_numbers, is_scalar, listed, series_of, text_values
 from symcore.corpus import Corpus
-from symcore.errors import InputError
-from symcore.readers.editing import check_findable, check_signs, described, grouped, respelled
+from symcore.errors import InputError, option
+from symcore.metadata import Input
+from symcore.provenance import Provenance
+from symcore.readers.editing import check_findable, check_signs, described, respelled, text_per
 from symcore.readers.options import Options
 from symcore.readers.plain import check_prose, check_separator, signs_named
-from symcore.readers.positions import row_order, spans
+from symcore.readers.positions import Times, row_order, times_of
 from symcore.text.tokenise import parse_each
 
 _BATCH = 1 << 16
@@ -26,27 +30,42 @@ _TIME_TOLERANCE = 5e-7
 _PADDING = ("NA", "N/A", "#N/A", "NaN", "nan", "None", "null", "NULL")
 
 
-def corpus_of(table: pl.DataFrame, options: Options) -> Corpus:
+def corpus_of(table: pl.DataFrame, options: Options, row_names: Sequence[str] | None = None) -> Corpus:
+    names = sign_columns(table, options)
+    if options.has_sign_per_row:
+        return _sign_per_row(table, names[0], options)
+    order = row_order(table, options)
     if options.across is not None:
-        return _text_per_row(table, options)
-    column = table[sign_columns(table, options)[0]]
-    if options.end_column is not None and options.max_pause is None:
-        raise InputError("--end-column serves to measure pauses; give --max-pause too")
-    if options.text_column is not None or options.max_pause is not None:
-        return _sign_per_row(table, column, options)
-    column = column.gather(row_order(table, options))
+        corpus, rows = _text_per_row(table, names, order, options)
+    else:
+        column = table[names[0]]
+        corpus, rows = _text_per_cell(column if options.sort_by is None else column.gather(order), options)
+    columns = {column.name: column for column in table if column.name not in names and is_scalar(column.dtype)}
+    part, wholes = Input(columns, table.height, row_names), order[rows]
+    if (np.diff(rows) == 0).any():
+        # Nested lists give several texts for one row, and each needs an id of its own.
+        ids = row_names and pl.Series(row_names).gather(wholes)
+        part = Input({name: column.gather(wholes) for name, column in columns.items()}, len(wholes), ids)
+        wholes = np.arange(len(wholes))
+    return replace(corpus, provenance=Provenance.of(part, wholes))
+
+
+def _text_per_cell(column: pl.Series, options: Options) -> tuple[Corpus, NDArray[np.integer]]:
+    """The corpus, and the row of each of its texts."""
     if column.dtype.base_type() in (pl.List, pl.Array):
         return _text_per_list(column, options)
-    cells = as_text(column).drop_nulls()
+    cells = as_text(column)
     if options.separator is None and cells.str.contains(_WRITTEN_LIST).all() and cells.str.contains(",").any():
         return _text_per_list(_written_lists(cells), options)
     check_findable(options)
+    rows, cells = np.flatnonzero(cells.is_not_null().to_numpy()), cells.drop_nulls()
     sample = cells.head(100).str.head(1000).to_list()
     check_prose(" ".join(sample), options)
     check_separator(sample, options)
     strings = chain.from_iterable(cells[start : start + _BATCH].to_list() for start in range(0, len(cells), _BATCH))
-    corpus, _ = parse_each(strings, signs=options.signs, separator=options.separator)
-    return grouped(described(corpus, f"{signs_named(options)} of column {column.name!r}"), options, "row")
+    corpus, lengths = parse_each(strings, signs=options.signs, separator=options.separator)
+    how = f"{signs_named(options)} of column {column.name!r}"
+    return described(corpus, how, text_per("row", options)), rows[lengths > 0]
 
 
 def sign_columns(table: pl.DataFrame, options: Options) -> list[str]:
@@ -54,15 +73,19 @@ def sign_columns(table: pl.DataFrame, options: Options) -> list[str]:
         return [find_column(table, options.column)]
     if options.across is None:
         if table.width != 1:
-            raise InputError(f"say with --column where the signs are; the columns are {listed(table.columns)}")
+            raise InputError(
+                f"say with {option('column')} where the signs are; the columns are {listed(table.columns)}"
+            )
         return table.columns
     first, colon, last = options.across.partition(":")
     if not (first and colon):
-        raise InputError(f"--across takes FIRST:LAST or FIRST:; the columns are {listed(table.columns)}")
+        raise InputError(f"{option('across')} takes FIRST:LAST or FIRST:; the columns are {listed(table.columns)}")
     start = table.columns.index(find_column(table, first))
     stop = table.columns.index(find_column(table, last)) if last else table.width - 1
     if stop < start:
-        raise InputError(f"column {last!r} comes before {first!r}; name them from left to right, and use --reverse")
+        raise InputError(
+            f"column {last!r} comes before {first!r}; name them from left to right, and use {option('reverse', True)}"
+        )
     return table.columns[start : stop + 1]
 
 
@@ -73,15 +96,14 @@ def numbered(signs: pl.Series, lengths: ArrayLike) -> Corpus:
     return Corpus.from_numbers(codes, lengths, labels)
 
 
-def timed(
-    signs: pl.Series, starts: pl.Series | None, ends: pl.Series | None, texts: pl.Series | None, options: Options
-) -> Corpus:
-    """Signs in the order of their `starts`, in a text for each value of `texts`, broken at long pauses."""
+def timed(table: pl.DataFrame, column: str, text_columns: Sequence[str], times: Times, options: Options) -> Corpus:
+    """A sign per row in the order of its start, in a text for each value of `text_columns`, broken at long pauses."""
+    signs, (starts, ends, durations) = table[column], times
     check_signs(len(signs))
     codes, labels = _codes(signs)
     if "" in labels and not options.allows_blanks:
         raise _blank(f"column {signs.name!r}, data row {np.argmax(codes == labels.index('')) + 1:,}")
-    rows = pl.DataFrame({"sign": codes, "text": _text_numbers(texts, len(signs))})
+    rows = pl.DataFrame({"sign": codes, "text": _text_numbers(table, text_columns)}).with_row_index("row")
     if starts is not None:
         rows = rows.with_columns(start=starts, end=starts if ends is None else ends)
         rows = rows.sort("text", "start", maintain_order=True)
@@ -90,21 +112,39 @@ def timed(
     is_first = pl.col("text").ne_missing(pl.col("text").shift())
     if options.max_pause is not None:
         # A dropped label, such as one for silence, is part of the pause.
-        sounding = pl.when(~pl.col("sign").is_in([labels.index(sign) for sign in options.drop if sign in labels]))
+        sounding = pl.when(~pl.col("sign").is_in([labels.index(sign) for sign in options.drops if sign in labels]))
         last_end = sounding.then("end").cum_max().forward_fill().shift().over("text")
         is_first |= (sounding.then("start") - last_end > options.max_pause + _TIME_TOLERANCE).fill_null(False)
     firsts = rows.select(is_first).to_series().arg_true().to_numpy().astype(np.int64)
-    corpus = Corpus.from_numbers(rows["sign"].to_numpy(), np.diff(firsts, append=rows.height), labels)
+    lengths, order = np.diff(firsts, append=rows.height), rows["row"].to_numpy()
+    corpus = Corpus.from_numbers(rows["sign"].to_numpy(), lengths, labels)
+    texts = np.empty(len(order), np.uint32)
+    texts[order] = np.repeat(np.arange(len(firsts), dtype=np.uint32), lengths)
+    ids = None
+    if text_columns:
+        keys = [as_text(table[name].gather(order[firsts])) for name in text_columns]
+        if options.max_pause is not None:
+            keys.append(rows[firsts].select(pl.col("text").cum_count().over("text")).to_series())
+        ids = pl.select(pl.concat_str(keys, separator=":")).to_series()
+    columns = text_values(table.select(pl.selectors.all() - pl.selectors.by_name(column)), texts, order[firsts])
+    # Points in time have no duration.
+    lasting = None if durations is None or not (durations > 0).any() else durations.to_numpy()[order]
+    corpus = replace(corpus, durations=lasting, provenance=Provenance.of_lengths(columns, lengths, ids))
     corpus = _as_signs(corpus, options)
-    unit = "file" if texts is None else repr(texts.name)
     pauses = "" if options.max_pause is None else f"broken at pauses over {options.max_pause:g} s"
-    return described(corpus, corpus.origin, f"a text per {unit}", pauses)
+    return described(corpus, corpus.origin, f"a text per {' and '.join(map(repr, text_columns)) or 'file'}", pauses)
 
 
-def _text_numbers(texts: pl.Series | None, rows: int) -> NDArray[np.uint32]:
-    """A number for each row's text, by first appearance. The rows of a text mostly stand together."""
-    if texts is None:
-        return np.zeros(rows, np.uint32)
+def _text_numbers(table: pl.DataFrame, names: Sequence[str]) -> NDArray[np.uint32]:
+    """A number for each row's text, by first appearance."""
+    numbers = [pl.Series(name, _name_numbers(table[name])) for name in names]
+    if len(numbers) > 1:
+        return group_numbers(numbers)[0]
+    return numbers[0].to_numpy() if numbers else np.zeros(table.height, np.uint32)
+
+
+def _name_numbers(texts: pl.Series) -> NDArray[np.uint32]:
+    """The rows of a text mostly stand together, so each run of one name is looked up once."""
     runs = _as_strings(texts).rle().struct.unnest()
     names = as_text(runs["value"].alias(texts.name))
     if names.has_nulls():
@@ -113,52 +153,49 @@ def _text_numbers(texts: pl.Series | None, rows: int) -> NDArray[np.uint32]:
     return np.repeat(_by_first_appearance(names)[0], runs["len"].to_numpy())
 
 
-def _sign_per_row(table: pl.DataFrame, column: pl.Series, options: Options) -> Corpus:
-    if options.separator is None and options.signs != "letters" and _holds_running_text(column):
+def _sign_per_row(table: pl.DataFrame, column: str, options: Options) -> Corpus:
+    if options.separator is None and options.signs != "letters" and _holds_running_text(table[column]):
         raise InputError(
-            f'the cells of column {column.name!r} look like whole lines; give --separator " " to split them, '
-            'or --separator "|" to keep them whole'
+            f"the cells of column {column!r} look like whole lines; give {option('separator', ' ')} to split them, "
+            f"or {option('separator', '|')} to keep them whole"
         )
-    if options.max_pause is not None and options.sort_by is None:
-        raise InputError("--max-pause needs --sort-by for the column of start times, and --end-column for end times")
-    texts = None if options.text_column is None else table[find_column(table, options.text_column)]
-    starts = ends = None
-    if options.sort_by is not None:
-        starts, ends = spans(table, _text_numbers(texts, table.height), options)
-    corpus = timed(column, starts, ends, texts, options)
-    order = "" if starts is None else f" in the order of {starts.name!r}"
-    return described(corpus, f"a sign per row of column {column.name!r}{order}", corpus.origin)
+    text_columns = list(dict.fromkeys(find_column(table, name) for name in options.text_columns))
+    times = times_of(table, lambda: _text_numbers(table, text_columns), options)
+    corpus = timed(table, column, text_columns, times, options)
+    order = "" if times.starts is None else f" in the order of {times.starts.name!r}"
+    return described(corpus, f"a sign per row of column {column!r}{order}", corpus.origin)
 
 
 def _holds_running_text(column: pl.Series) -> bool:
-    """A sign's name may have a space or two, but then it recurs."""
+    """Whether most cells have three words or more and occur once. A sign with spaces in its name would recur."""
     cells = as_text(column.head(1000)).drop_nulls()
     return 2 * (cells.str.contains(r"\s\S+\s") & cells.is_unique()).sum() > len(cells)
 
 
-def _text_per_list(column: pl.Series, options: Options) -> Corpus:
+def _text_per_list(column: pl.Series, options: Options) -> tuple[Corpus, NDArray[np.integer]]:
+    rows, sizes = np.arange(len(column)), np.ones(len(column), np.int64)
     while column.dtype.base_type() in (pl.List, pl.Array):
         lists = column.arr.to_list() if column.dtype == pl.Array else column
-        lists = lists.filter(lists.list.len() > 0)
-        column = lists.explode()
-    corpus = numbered(column, lists.list.len().to_numpy())
+        is_filled = (lists.list.len() > 0).fill_null(False)
+        lists, rows = lists.filter(is_filled), np.repeat(rows, sizes)[is_filled.to_numpy()]
+        column, sizes = lists.explode(), lists.list.len().to_numpy().astype(np.int64)
+    corpus = numbered(column, sizes)
     if "" in corpus.labels and not options.allows_blanks:
         raise _blank(f"an item of list {_text_with_blank(corpus) + 1:,}")
-    return grouped(_as_signs(corpus, options), options, "list")
+    corpus = _as_signs(corpus, options)
+    return described(corpus, corpus.origin, text_per("list", options)), rows[corpus.wholes]
 
 
 def _written_lists(cells: pl.Series) -> pl.Series:
     try:
-        return series_of(cells.name, [literal_eval(cell) for cell in cells])
+        return series_of(cells.name, [cell and literal_eval(cell) for cell in cells])
     except (SyntaxError, ValueError) as error:
         raise InputError(f"column {cells.name!r} holds a list that cannot be read; save it as JSON Lines") from error
 
 
-def _text_per_row(table: pl.DataFrame, options: Options) -> Corpus:
-    if options.max_pause is not None:
-        raise InputError("--across does not go with --max-pause, which needs a sign per row")
-    names = sign_columns(table, options)
-    order = row_order(table, options)
+def _text_per_row(
+    table: pl.DataFrame, names: list[str], order: NDArray[np.int64], options: Options
+) -> tuple[Corpus, NDArray[np.integer]]:
     columns = _without_added_decimals([_as_strings(table.get_column(name)) for name in names])
     _check_padding(columns, options)
     cells = as_text(pl.concat(columns, rechunk=True))
@@ -170,7 +207,8 @@ def _text_per_row(table: pl.DataFrame, options: Options) -> Corpus:
         raise _blank(f"column {names[holes[0, 1]]!r}, data row {order[holes[0, 0]] + 1:,}")
     corpus = _as_signs(numbered(cells.gather(places[is_inside]), is_inside.sum(1)), options)
     where = f"a sign per cell from column {names[0]!r} to {names[-1]!r}"
-    return grouped(described(corpus, where, corpus.origin), options, "row")
+    rows = np.flatnonzero(is_inside.any(1))[corpus.wholes]
+    return described(corpus, where, corpus.origin, text_per("row", options)), rows
 
 
 def _without_added_decimals(columns: list[pl.Series]) -> list[pl.Series]:
@@ -185,14 +223,14 @@ def _check_padding(columns: list[pl.Series], options: Options) -> None:
     if len(columns) < 2 or columns[-1].has_nulls():
         return
     for mark in _PADDING:
-        if (columns[-1] == mark).sum() > 1 and mark not in options.drop + options.gap:
+        if (columns[-1] == mark).sum() > 1 and mark not in options.drops + options.gaps:
             marked = np.array([column.eq_missing(mark).to_numpy() for column in columns])
             if marked[-2].any() and not marked[0].any() and (marked[1:] >= marked[:-1]).all():
-                raise InputError(f"{mark} only fills out the ends of its rows; give --drop {mark}")
+                raise InputError(f"{mark} only fills out the ends of its rows; give {option('drop', mark)}")
 
 
 def _as_signs(corpus: Corpus, options: Options) -> Corpus:
-    """Signs that the file keeps apart are often codes, which splitting into words would mangle."""
+    """Split further only for letters or a separator: cells often hold codes, which `words` would mangle."""
     if options.signs != "letters" and options.separator is None:
         return corpus
     return described(respelled(corpus, options), signs_named(options))
@@ -224,4 +262,5 @@ def _text_with_blank(corpus: Corpus) -> int:
 
 
 def _blank(where: str) -> InputError:
-    return InputError(f'{where} is empty; give --gap "" if a sign is lost there, or --drop "" if none is')
+    gap, drop = option("gap", ""), option("drop", "")
+    return InputError(f"{where} is empty; give {gap} if a sign is lost there, or {drop} if none is")

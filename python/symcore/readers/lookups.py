@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from symcore.columns import comparable, find_column, listed, numbers
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.readers.documents import read_table, table_with_origin
 from symcore.readers.formats import format_of
 from symcore.readers.options import Options
@@ -46,7 +46,7 @@ def read_counts(
 
 
 def refuse_counts(path: Path, *, encoding: str | None = None) -> None:
-    """Read as a text, a list of counts would give each of its words once. A pipe cannot be read twice, and passes."""
+    """Refuse a list of counts that is about to be read as a text. A pipe is not checked, as it can be read once."""
     if path.is_file() and path.stat().st_size <= _LARGEST_LIST:
         with naming(path):
             source = Source(path, encoding)
@@ -54,7 +54,8 @@ def refuse_counts(path: Path, *, encoding: str | None = None) -> None:
                 head = source.text[:_HEAD]
                 found = _plain_list(head if head == source.text else head.rpartition("\n")[0])
                 if found and len(found[1]) > 2:
-                    raise InputError("looks like a list of counts; give --counts or, if it is a text, --signs tokens")
+                    counts, tokens = option("counts", True), option("signs", "tokens")
+                    raise InputError(f"looks like a list of counts; give {counts} or, if it is a text, {tokens}")
 
 
 def read_syllables(path: Path, *, encoding: str | None = None) -> dict[str, int]:
@@ -82,7 +83,7 @@ def _words_and_numbers(
     with naming(path):
         wordy = [name for name in frame.columns if _holds_words(frame[name])]
         name = _number_column(frame, wordy, usual_names) if column is None else find_column(frame, column)
-        # Beside the words may stand their book or their part of speech, which vary less.
+        # The words are in the column with most distinct values; others may hold a book or a part of speech.
         labels = max((frame[other] for other in wordy if other != name), key=pl.Series.n_unique, default=None)
         words = None if labels is None else labels.fill_null("").to_list()
         return *_without_total(words, _whole_numbers(frame[name])), f"{origin}, column {name!r}"
@@ -144,12 +145,6 @@ def files_without(paths: Sequence[Path], tables: Iterable[Path | None]) -> list[
     return [file for path in paths_of(paths) for file in files_of(path) if file.resolve() not in skipped]
 
 
-def groups_by_folder(names: Iterable[str], files: Sequence[Path]) -> dict[str, str] | None:
-    """The folder of each named document, if they lie in several."""
-    folders = [stem(file.absolute().parent) for file in files]
-    return dict(zip(names, folders, strict=True)) if len(set(folders)) > 1 else None
-
-
 def read_groups(
     path: Path, names: Iterable[str], *, column: str | None = None, encoding: str | None = None
 ) -> dict[str, str]:
@@ -168,7 +163,7 @@ def read_groups(
         key = max(documents, key=lambda name: len(set(documents[name]) - {None}), default="")
         others = [name for name in frame.columns if name != key]
         if column is None and len(others) != 1:
-            raise InputError(f"say with --group-by which of its columns holds the groups: {listed(frame.columns)}")
+            raise InputError(f"say with {option('group_by')} which column holds the groups: {listed(frame.columns)}")
         cells = frame[others[0] if column is None else find_column(frame, column)]
         groups: dict[str, str] = {}
         for name, group in zip(documents[key], cells, strict=True):

@@ -1,43 +1,63 @@
-"""How to read: the keywords of `symcore.read`, checked."""
+"""How to read. Each keyword of `symcore.read` is declared here with its default, and described in that function."""
 
+import functools
+import inspect
+import unicodedata
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from numbers import Real
-from typing import Literal, TypeAlias
+from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar
 
 from symcore import checks
-from symcore.errors import InputError
+from symcore.errors import InputError, option
+from symcore.metadata import Conditions, Where, conditions_of, several
 from symcore.text.tokenise import Signs, Texts
 
 InputFormat: TypeAlias = Literal[
     "text", "csv", "tsv", "excel", "parquet", "json", "fasta", "conllu", "ivtff", "raven", "audacity", "textgrid"
 ]
 
-_FOR_EVERY_FORMAT = {"signs", "texts", "encoding", "input_format", "gap", "drop", "reverse"}
+_FOR_EVERY_FORMAT = {"signs", "texts", "encoding", "input_format", "gap", "drop", "reverse", "where", "name"}
+
+_Keywords = ParamSpec("_Keywords")
+_Source = TypeVar("_Source")
+_Read = TypeVar("_Read")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
-    signs: Signs = "tokens"
-    texts: Texts = "line"
-    encoding: str | None = None
-    input_format: InputFormat | None = None
-    gap: tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
-    reverse: bool = False
-    separator: str | None = None
-    column: str | None = None
-    text_column: str | None = None
-    sort_by: str | None = None
-    end_column: str | None = None
-    across: str | None = None
-    max_pause: float | None = None
+class TableOptions:
+    """The keywords of every function that reads a table."""
+
     header: bool = True
     delimiter: str | None = None
     quotes: bool | None = None
     sheet: str | None = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(TableOptions):
+    """The keywords of `symcore.read`. Readers take the repeatable ones from the properties below."""
+
+    signs: Signs = "tokens"
+    texts: Texts = "line"
+    separator: str | None = None
+    gap: str | Iterable[str] | None = None
+    drop: str | Iterable[str] | None = None
+    reverse: bool = False
+    where: Where | None = None
+    column: str | None = None
+    text_column: str | Iterable[str] | None = None
+    sort_by: str | None = None
+    end_column: str | None = None
+    duration_column: str | None = None
+    across: str | None = None
+    max_pause: float | None = None
     tier: str | None = None
     loci: str | None = None
     transcriber: str | None = None
+    input_format: InputFormat | None = None
+    name: str | None = None
 
     def __post_init__(self) -> None:
         checks.choice("signs", self.signs, Signs)
@@ -47,30 +67,89 @@ class Options:
         for field in fields(self):
             if field.type == str | None and not isinstance(value := getattr(self, field.name), str | None):
                 raise InputError(f"{field.name} must be a string, not {value!r}")
+        if not all(isinstance(name, str) for name in self.text_columns):
+            raise InputError(f"text_column must be a string or a list of them, not {self.text_column!r}")
         if self.max_pause is not None and not (isinstance(self.max_pause, Real) and self.max_pause >= 0):
-            raise InputError(f"--max-pause must be zero or more seconds, not {self.max_pause!r}")
-        if both := set(self.gap) & set(self.drop):
-            raise InputError(f"{min(both)!r} is given to both --gap and --drop; choose one")
-        if self.across is not None and (self.column is not None or self.text_column is not None):
-            raise InputError("--across reads a text per row, so it goes with neither --column nor --text-column")
+            raise InputError(f"{option('max_pause')} must be zero or more seconds, not {self.max_pause!r}")
+        if both := set(self.gaps) & set(self.drops):
+            raise InputError(f"{min(both)!r} is given to both {option('gap')} and {option('drop')}; choose one")
+        if self.end_column is not None and self.duration_column is not None:
+            raise InputError(f"{option('end_column')} and {option('duration_column')} both give durations; choose one")
+        if self.across is not None and (self.column is not None or self.has_sign_per_row):
+            other = next(name for name in self.beyond({"across", "sort_by"}) if name.endswith(("column", "pause")))
+            raise InputError(f"{option('across')} reads a text per row, so it does not go with {option(other)}")
+
+    @functools.cached_property
+    def gaps(self) -> list[str]:
+        return _sign_list(self.gap)
+
+    @functools.cached_property
+    def drops(self) -> list[str]:
+        return _sign_list(self.drop)
+
+    @functools.cached_property
+    def text_columns(self) -> list[str]:
+        return several(self.text_column)
+
+    @functools.cached_property
+    def conditions(self) -> Conditions:
+        return conditions_of(self.where)
 
     @property
     def columns(self) -> list[str]:
         """The names of columns that the header must hold."""
-        named = [self.column, self.text_column, self.sort_by, self.end_column, *(self.across or "").split(":")]
-        return [name for name in named if name]
+        named = [self.column, *self.text_columns, self.sort_by, self.end_column, self.duration_column]
+        return [name for name in named + (self.across or "").split(":") if name]
+
+    @property
+    def has_sign_per_row(self) -> bool:
+        return bool(self.text_columns or self.end_column or self.duration_column) or self.max_pause is not None
+
+    @property
+    def joins_texts(self) -> bool:
+        """Whether all of a file is one text."""
+        return self.texts == "file" and not self.text_columns and self.max_pause is None
 
     @property
     def allows_blanks(self) -> bool:
-        return "" in self.gap + self.drop
+        return "" in self.gaps + self.drops
 
     def beyond(self, meaningful: set[str]) -> list[str]:
         """The options that are given although a format does not take them."""
-        given = (field.name for field in fields(self) if getattr(self, field.name) != field.default)
-        return [name for name in given if name not in meaningful | _FOR_EVERY_FORMAT]
+        values = vars(self) | {"text_column": self.text_columns or None}
+        own = (field for field in fields(self) if field.name not in meaningful | _FOR_EVERY_FORMAT)
+        return [field.name for field in own if values[field.name] != field.default]
 
     def refuse_all_but(self, meaningful: set[str], title: str) -> None:
-        """An option that would be ignored is a mistake."""
+        """Refuse an option that this format would ignore."""
         if names := self.beyond(meaningful):
-            flag = ("no-" if getattr(self, names[0]) is False else "") + names[0].replace("_", "-")
-            raise InputError(f"was read as {title}, where --{flag} has no meaning; leave it out")
+            value = getattr(self, names[0])
+            given = option(names[0], value if isinstance(value, bool) else None)
+            raise InputError(f"was read as {title}, where {given} has no meaning; leave it out")
+
+
+def with_keywords(
+    declared: Callable[_Keywords, TableOptions],
+) -> Callable[[Callable[[_Source, Options], _Read]], Callable[Concatenate[_Source, _Keywords], _Read]]:
+    """Turn `function(source, options)` into a function of the source and of the fields of `declared` as keywords."""
+    parameters = inspect.signature(declared).parameters
+    keywords = sorted(parameters.values(), key=lambda keyword: keyword.name in TableOptions.__annotations__)
+
+    def decorate(function: Callable[[_Source, Options], _Read]) -> Any:
+        @functools.wraps(function)
+        def read(*source: Any, **given: Any) -> _Read:
+            options = Options(**{name: given.pop(name) for name in parameters if name in given})
+            return function(*source, **given, options=options)  # type: ignore[call-arg]
+
+        own = inspect.signature(function)
+        signature = own.replace(parameters=[next(iter(own.parameters.values())), *keywords])
+        annotations = {name: parameter.annotation for name, parameter in signature.parameters.items()}
+        read.__annotations__ = annotations | {"return": own.return_annotation}
+        read.__signature__ = signature  # type: ignore[attr-defined]
+        return read
+
+    return decorate
+
+
+def _sign_list(signs: object) -> list[str]:
+    return list(dict.fromkeys(unicodedata.normalize("NFC", str(sign)).strip() for sign in several(signs)))

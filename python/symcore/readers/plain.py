@@ -3,7 +3,7 @@
 import re
 
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.readers.editing import check_findable, described
 from symcore.readers.options import Options
 from symcore.readers.source import Source
@@ -29,7 +29,9 @@ def check_prose(text: str, options: Options) -> None:
         tokens = text[:_SAMPLE].split()
         codes = [token for token in tokens if re.search(r"\d", token)]
         if len(codes) > 0.75 * len(tokens):
-            raise InputError(f"holds codes such as {codes[0][:20]!r} rather than words; give --signs tokens")
+            raise InputError(
+                f"holds codes such as {codes[0][:20]!r} rather than words; give {option('signs', 'tokens')}"
+            )
 
 
 def check_separator(lines: list[str], options: Options) -> None:
@@ -41,9 +43,10 @@ def check_separator(lines: list[str], options: Options) -> None:
     seconds = [token for tokens in texts for token in tokens[1::2]]
     for marks, separators in (ends, ",;"), (seconds, ",;|-–"):
         for mark in separators:
-            if marks.count(mark) > max(0.9 * len(marks), 2) and mark not in options.drop + options.gap:
+            if marks.count(mark) > max(0.9 * len(marks), 2) and mark not in options.drops + options.gaps:
                 raise InputError(
-                    f'has {mark!r} between its signs; give --separator "{mark}", or --separator " " to count it too'
+                    f"has {mark!r} between its signs; give {option('separator', mark)}, "
+                    f"or {option('separator', ' ')} to count it too"
                 )
 
 
@@ -54,8 +57,8 @@ def _check_columns(lines: list[str], options: Options) -> None:
     tabs = {line.lstrip(" ").count("\t") for line in lines}
     if len(lines) > 2 and len(tabs) == 1 and sum("\t" in line.strip() for line in lines) > len(lines) / 2:
         raise InputError(
-            "has columns between tabs; say with --column or --across where the signs are, or give --input-format text "
-            "if every cell holds signs"
+            f"has columns between tabs; say with {option('column')} or {option('across')} where the signs are, "
+            f"or give {option('input_format', 'text')} if every cell holds signs"
         )
 
 

@@ -1,16 +1,31 @@
 """The columns that put rows in order: positions, times and dates."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from symcore.columns import as_text, find_column, numbers
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.readers.options import Options
 
 # Excel keeps a time of day as a moment on its day zero.
 _TIME_OF_DAY = r"^(1899-12-31 )?[0-9]{1,2}:[0-9]{2}:[0-9]{2}"
 _HALF_A_DAY = 12 * 3600
+
+
+class Times(NamedTuple):
+    """For each row's sign, as far as the input says."""
+
+    starts: pl.Series | None
+    ends: pl.Series | None
+    durations: pl.Series | None
+
+    @classmethod
+    def between(cls, starts: pl.Series, ends: pl.Series) -> "Times":
+        return cls(starts, ends, ends - starts)
 
 
 def row_order(table: pl.DataFrame, options: Options) -> NDArray[np.int64]:
@@ -21,17 +36,30 @@ def row_order(table: pl.DataFrame, options: Options) -> NDArray[np.int64]:
     return np.argsort(_starts(table, texts, options).to_numpy(), kind="stable")
 
 
-def spans(table: pl.DataFrame, texts: NDArray[np.uint32], options: Options) -> tuple[pl.Series, pl.Series]:
-    """Where each row's sign starts and ends in its text, by `sort_by` and `end_column`."""
-    starts = _starts(table, texts, options)
+def times_of(table: pl.DataFrame, text_numbers: Callable[[], NDArray[np.uint32]], options: Options) -> Times:
+    """The times in the columns `sort_by`, and `end_column` or `duration_column`."""
+    durations = None
+    if options.duration_column is not None:
+        durations = _values(table[find_column(table, options.duration_column)], options)
+        if len(negative := (durations < 0).arg_true()):
+            raise InputError(f"column {durations.name!r}, data row {negative[0] + 1:,}: a duration cannot be negative")
+    if options.sort_by is None:
+        if options.max_pause is not None or options.end_column is not None:
+            given = option("end_column" if options.max_pause is None else "max_pause")
+            raise InputError(f"{given} needs {option('sort_by')} for the column of start times")
+        return Times(None, None, durations)
+    starts = _starts(table, texts := text_numbers(), options)
     if options.max_pause is None:
         _check_distinct(starts, texts)
     if options.end_column is None:
-        return starts, starts
+        return Times(starts, None if durations is None else starts + durations, durations)
     ends = _values(table[find_column(table, options.end_column)], options)
     if len(early := (ends < starts).arg_true()):
-        raise InputError(f"data row {early[0] + 1:,} ends before it starts; --end-column takes times, not durations")
-    return starts, ends
+        raise InputError(
+            f"data row {early[0] + 1:,} ends before it starts; {option('end_column')} takes times, not durations, "
+            f"which go in {option('duration_column')}"
+        )
+    return Times.between(starts, ends)
 
 
 def _starts(table: pl.DataFrame, texts: NDArray[np.uint32], options: Options) -> pl.Series:
@@ -49,10 +77,11 @@ def _values(column: pl.Series, options: Options) -> pl.Series:
     if column.dtype.is_numeric() or column.is_empty():
         return numbers(column)
     text = as_text(column)
+    needs_seconds = options.max_pause is not None or options.end_column or options.duration_column
     if text.str.contains(r"^[0-9]{1,9}(:[0-9]{2}){1,2}([.,][0-9]+)?$").fill_null(False).all():
         if text.str.count_matches(":").n_unique() > 1:
             raise InputError(f"column {column.name!r}: write every time in one form, such as 0:01:30")
-        if options.max_pause is not None and text.str.contains(r"^([01]?[0-9]|2[0-3]):[0-9]{2}$").all():
+        if needs_seconds and text.str.contains(r"^([01]?[0-9]|2[0-3]):[0-9]{2}$").all():
             raise InputError(f"column {column.name!r}: {text[0]} could be hours or minutes; write it as in 0:01:30")
         parts = text.str.replace(",", ".").str.split(":").cast(pl.List(pl.Float64)).list.reverse()
         return parts.list.eval(pl.element() * 60 ** pl.int_range(pl.len())).list.sum()
@@ -62,7 +91,7 @@ def _values(column: pl.Series, options: Options) -> pl.Series:
         except pl.exceptions.PolarsError as error:
             raise InputError(f"column {column.name!r}: write every time in the form 2024-05-31 14:30:00") from error
         return moments / 1e6
-    if options.max_pause is None and (lines := _numbered_to(text, ".9") & _numbered_to(text, ".10")):
+    if not needs_seconds and (lines := _numbered_to(text, ".9") & _numbered_to(text, ".10")):
         line = min(lines)
         raise InputError(f"column {column.name!r}: {line}.10 could come before or after {line}.9; count 1, 2, 3...")
     return numbers(column)
@@ -82,7 +111,7 @@ def _check_one_day(times: pl.Series, texts: NDArray[np.uint32]) -> None:
 
 
 def _check_distinct(positions: pl.Series, texts: NDArray[np.uint32]) -> None:
-    """Refuse to shuffle two lines of one object into each other, as when each side of a seal counts from 1."""
+    """Refuse positions that start again within a text, as on a seal's second side: sorting would interleave them."""
     if not (positions == positions.floor()).all():
         return
     rows = pl.DataFrame({"at": positions, "text": texts})
@@ -94,5 +123,6 @@ def _check_distinct(positions: pl.Series, texts: NDArray[np.uint32]) -> None:
     if len(clashes):
         raise InputError(
             f"data rows {clashes['earlier'][0]:,} and {clashes['row'][0]:,} are in one text and have the same "
-            f"{positions.name!r}; give a --text-column that tells sides and lines apart, or leave out --sort-by"
+            f"{positions.name!r}; add a {option('text_column')} that tells sides and lines apart, "
+            f"or leave out {option('sort_by')}"
         )

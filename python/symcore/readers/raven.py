@@ -6,11 +6,12 @@ import polars as pl
 
 from symcore.columns import comparable, find_column, listed, numbers
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.readers import delimited
 from symcore.readers.editing import described
 from symcore.readers.layouts import timed
 from symcore.readers.options import Options
+from symcore.readers.positions import Times
 from symcore.readers.source import Source
 
 _START, _END = "Begin Time (s)", "End Time (s)"
@@ -29,20 +30,19 @@ def read(source: Source, options: Options) -> Corpus:
         )
     starts, ends = (numbers(table[find_column(table, name)]) for name in (_START, _END))
     recording = None if options.texts == "file" else names.get("begin path") or names.get("begin file")
-    text_column = options.text_column or recording
-    texts = table[find_column(table, text_column)] if text_column else None
-    corpus = timed(table[signs], starts, ends, texts, options)
+    text_columns = [find_column(table, name) for name in options.text_columns or filter(None, [recording])]
+    corpus = timed(table, signs, text_columns, Times.between(starts, ends), options)
     return described(corpus, f"column {signs!r} in time order", corpus.origin)
 
 
 def _annotation(table: pl.DataFrame, options: Options) -> str:
     if options.column is not None:
         return find_column(table, options.column)
-    taken = comparable(options.text_column or "")
+    taken = set(map(comparable, options.text_columns))
     own = [name for name in table.columns if not _NOT_ANNOTATION.fullmatch(comparable(name))]
-    own = [name for name in own if comparable(name) != taken]
+    own = [name for name in own if comparable(name) not in taken]
     candidates = [name for name in own if table[name].count()] or own[:1]
     candidates = [name for name in candidates if comparable(name) == "annotation"] or candidates
     if len(candidates) != 1:
-        raise InputError(f"say with --column which holds the signs: {listed(candidates or table.columns)}")
+        raise InputError(f"say with {option('column')} which holds the signs: {listed(candidates or table.columns)}")
     return candidates[0]

@@ -24,7 +24,10 @@ def table(source: Source, options: Options) -> pl.DataFrame:
     try:
         values = list(_values(source.text))
         is_lines = len(values) != 1 or (source.suffix in (".jsonl", ".ndjson") and not _are_records(values[0]))
-        return _frame(values if is_lines else _rows(values[0], options), options)
+        rows = values if is_lines else _rows(values[0], options)
+        if isinstance(rows, dict):
+            source.row_names, rows = list(rows), list(rows.values())
+        return _frame(rows, options)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno:,} is not valid JSON, or the file is cut short ({error.msg})") from error
     except RecursionError as error:
@@ -38,8 +41,8 @@ def _values(text: str) -> Iterator[Any]:
         yield value
 
 
-def _rows(document: Any, options: Options) -> list[Any]:
-    """The texts or records of a whole JSON document."""
+def _rows(document: Any, options: Options) -> list[Any] | dict[str, Any]:
+    """The texts or records of a whole JSON document, by name if it names them."""
     if isinstance(document, list):
         return [document] if _are_signs(document, options) else document
     if not isinstance(document, dict):
@@ -51,7 +54,7 @@ def _rows(document: Any, options: Options) -> list[Any]:
     if len(tables) == 1:
         return list(tables[0])
     is_keyed_by_text = all(isinstance(member, dict if options.columns else list) for member in members)
-    return members if is_keyed_by_text else [document]
+    return document if is_keyed_by_text else [document]
 
 
 def _transposed(document: dict[str, Any], options: Options) -> list[Any]:
@@ -86,6 +89,6 @@ def _frame(rows: list[Any], options: Options) -> pl.DataFrame:
         return series_of("signs", rows).to_frame()
     if len(records) + rows.count(None) < len(rows):
         raise InputError("mixes objects with lists or strings; write every text in the same way")
-    names = needed_columns(list({name: None for record in records for name in record}), options)
-    check_cells(len(records) * len(names))
+    cells = {name: cell for record in records for name, cell in record.items()}
+    names = needed_columns(list(cells), len(records), options, lambda name: not isinstance(cells[name], list | dict))
     return pl.DataFrame({name: series_of(name, [record.get(name) for record in records]) for name in names})

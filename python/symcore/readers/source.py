@@ -8,16 +8,19 @@ import lzma
 import os
 import re
 import sys
+import unicodedata
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from bs4.dammit import UnicodeDammit
 
-from symcore.errors import InputError, refusing_surrogates
+from symcore.errors import InputError, option, prefixing, refusing_surrogates
+from symcore.metadata import FileName, distinct
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -31,7 +34,7 @@ _COMPRESSED_SUFFIXES = {".gz", ".bgz", ".bz2", ".xz"}
 _NOT_DATA = re.compile(r"(\.|~\$).*|.*~|__MACOSX|(?i:thumbs\.db|desktop\.ini)|((?i:readme)|LICEN[CS]E|SOURCES?)(\..*)?")
 _DOCUMENT = re.compile(r"%PDF-|\{\\rtf")
 
-# A file that cannot be decoded gets one message, and that is ours.
+# Silence the library's warning about a file that it cannot decode, since symcore reports that itself.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
@@ -42,6 +45,8 @@ class Source:
         self.suffix = suffix(path)
         self.data = _unpacked(_bytes_of(path, limit), limit)
         self.encoding = encoding
+        # The keys of a JSON object whose members are the rows of a table.
+        self.row_names: list[str] | None = None
 
     @cached_property
     def text(self) -> str:
@@ -50,20 +55,22 @@ class Source:
             decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
             text, self.encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
             if text and (decoded.contains_replacement_characters or not self.encoding.startswith(("utf-", "cp1252"))):
-                raise InputError("is binary, or text in an encoding that you must name with --encoding")
+                raise InputError(f"is binary, or text in an encoding that you must name with {option('encoding')}")
         else:
             try:
                 text = data.decode(self.encoding).removeprefix("\ufeff")
             except LookupError as error:
                 raise InputError(f"{self.encoding!r} is not an encoding; try utf-8, utf-16 or cp1251") from error
             except ValueError as error:
-                raise InputError(f"is not {self.encoding} ({error}); give another --encoding") from error
+                raise InputError(f"is not {self.encoding} ({error}); give another {option('encoding')}") from error
         if "\0" in text or _DOCUMENT.match(text):
-            raise InputError("is binary, not text; save it as plain text or, if it is UTF-16, give --encoding")
+            raise InputError(
+                f"is binary, not text; save it as plain text or, if it is UTF-16, give {option('encoding')}"
+            )
         return text
 
     def take_text(self) -> str:
-        """The text, for a last use after which its memory is free."""
+        """The text, which this object then forgets so that its memory can be freed."""
         text = self.text
         del self.text
         return text
@@ -76,12 +83,8 @@ class Source:
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
     """Start the message of any mistake with the file's name."""
-    name = "standard input" if path == STANDARD_INPUT else path
-    try:
-        with refusing_surrogates():
-            yield
-    except InputError as error:
-        raise type(error)(f"{name}: {str(error).removeprefix('corpus: ')}") from error
+    with prefixing(f"{'standard input' if path == STANDARD_INPUT else path}: "), refusing_surrogates():
+        yield
 
 
 @contextmanager
@@ -105,8 +108,27 @@ def paths_of(given: PathLike | Iterable[PathLike]) -> list[Path]:
 def stem(path: Path) -> str:
     if path == STANDARD_INPUT:
         return "stdin"
-    name = path.resolve().name if os.path.isdir(path) else _unpacked_name(path).stem  # noqa: PTH112
-    return os.fsencode(name).decode(errors="replace")
+    return readable(path.resolve().name if os.path.isdir(path) else _unpacked_name(path).stem)  # noqa: PTH112
+
+
+def readable(path: PathLike) -> str:
+    """A path as text in NFC, whatever bytes the file system has for it."""
+    return unicodedata.normalize("NFC", os.fsencode(path).decode(errors="replace"))
+
+
+def file_names(files: list[Path]) -> list[FileName]:
+    """What to call each file. Where names repeat, the folder is put in front, or else the whole path is used."""
+    folder_name = cache(lambda parent: stem(parent.absolute()))
+    folders = [None if file == STANDARD_INPUT else folder_name(file.parent) for file in files]
+
+    def apart(names: list[str]) -> list[str]:
+        uses = Counter(names)
+        names = [f"{folder}/{name}" if uses[name] > 1 else name for name, folder in zip(names, folders, strict=True)]
+        uses = Counter(names)
+        return distinct(readable(file) if uses[name] > 1 else name for name, file in zip(names, files, strict=True))
+
+    names = ["stdin" if file == STANDARD_INPUT else readable(file.name) for file in files]
+    return list(map(FileName, apart(list(map(stem, files))), apart(names), folders))
 
 
 def name_of(paths: list[Path], spelled: Callable[[Path], str] = stem) -> str:

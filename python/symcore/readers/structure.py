@@ -1,7 +1,6 @@
 """Plain text, Markdown and HTML as headings and paragraphs, and folders as labelled documents."""
 
 import re
-import unicodedata
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from symcore import checks, progress
 from symcore.errors import InputError
 from symcore.readers.documents import read_documents
-from symcore.readers.source import PathLike, Source, files_of, naming, paths_of, stem
+from symcore.readers.source import PathLike, Source, files_of, naming, paths_of, readable, stem
 from symcore.text.outline import Block, Kind, block, plain_outline
 from symcore.text.tokenise import with_plain_line_ends
 
@@ -29,22 +28,9 @@ _HTML_OPENING = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|body)\b",
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?=[\w-]+:).*?\n(---|\.\.\.)[ \t]*(\n|\Z)", re.DOTALL)
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _HEADINGS | {
-    *(
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "figcaption",
-    ),
-    *("figure", "footer", "form", "header", "hr", "li", "main", "ol", "p", "section", "summary", "table", "td", "th"),
-    *("tr", "ul"),
+    *("address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div", "dl", "dt", "figure"),
+    *("figcaption", "footer", "form", "header", "hr", "li", "main", "ol", "p", "section", "summary", "table", "td"),
+    *("th", "tr", "ul"),
 }
 _NOT_PROSE = {"button", "nav", "noscript", "pre", "rt", "script", "select", "style", "svg", "template", "title"}
 
@@ -75,7 +61,7 @@ def read_categories(folder: PathLike, *, encoding: str | None = None) -> dict[st
     work = [(label, file) for label, files in labelled.items() for file in files]
     for done, (label, file) in enumerate(work):
         progress.report(done / len(work))
-        categories[label][_decoded(Path(*file.relative_to(root).parts[1:]))] = _read_structure(file, encoding)
+        categories[label][readable(Path(*file.relative_to(root).parts[1:]))] = _read_structure(file, encoding)
     return categories
 
 
@@ -86,12 +72,8 @@ def files_by_label(folder: Path) -> dict[str, list[Path]]:
     labelled = defaultdict(list)
     for file in files_of(folder):
         top = Path(file.relative_to(folder).parts[0])
-        labelled[stem(file) if file.parent == folder else _decoded(top)].append(file)
+        labelled[stem(file) if file.parent == folder else readable(top)].append(file)
     return labelled
-
-
-def _decoded(path: Path) -> str:
-    return unicodedata.normalize("NFC", bytes(path).decode(errors="replace"))
 
 
 def _read_structure(file: Path, encoding: str | None) -> list[Block]:

@@ -12,10 +12,11 @@ import polars as pl
 
 from symcore.columns import as_text, find_name, listed, numbers
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.readers.editing import described
 from symcore.readers.layouts import timed
 from symcore.readers.options import Options
+from symcore.readers.positions import Times
 from symcore.readers.source import Source
 
 _VALUE = re.compile(r'"(?:[^"]++|"")*+"|(?<![^\s=])[-+]?[\d.][\d.,eE+-]*+(?![^\s!])|!.*')
@@ -29,16 +30,17 @@ def read(source: Source, options: Options) -> Corpus:
     if options.tier is None:
         labelled = [index for index, (_, entries) in enumerate(tiers) if len(entries)]
         if len(labelled) > 1:
-            raise InputError(f"say with --tier which to read: {listed([names[index] for index in labelled])}")
+            raise InputError(f"say with {option('tier')} which to read: {listed([names[index] for index in labelled])}")
         index = labelled[0] if labelled else 0
     elif options.tier not in names and options.tier in map(str, range(1, len(tiers) + 1)):
         index = int(options.tier) - 1
     else:
         index = names.index(find_name(names, options.tier, "tier"))
         if names.count(names[index]) > 1:
-            raise InputError(f"several tiers are named {names[index]!r}; give --tier a number from 1 to {len(tiers)}")
+            raise InputError(f"several tiers are named {names[index]!r}; give {option('tier')} its number")
     name, entries = tiers[index]
-    corpus = timed(entries["label"], numbers(entries["start"]), numbers(entries["end"]), None, options)
+    times = Times.between(numbers(entries["start"]), numbers(entries["end"]))
+    corpus = timed(entries.select("label", tier=pl.lit(name)), "label", [], times, options)
     return described(corpus, f"tier {name!r} in time order", corpus.origin)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from symcore import _core, checks
 from symcore.corpus import Corpus
-from symcore.errors import InputError, refusing_surrogates
+from symcore.errors import InputError, option, refusing_surrogates
 
 Signs: TypeAlias = Literal["tokens", "words", "letters"]
 Texts: TypeAlias = Literal["line", "paragraph", "file"]
@@ -89,7 +89,9 @@ def _tokenise(
     checks.choice("signs", signs, Signs)
     if separator is not None:
         if not separator or signs == "letters":
-            raise InputError("a separator is one or more characters, and does not go with --signs letters")
+            raise InputError(
+                f"a separator is one or more characters, and does not go with {option('signs', 'letters')}"
+            )
         between = separator.strip(" ") or " "
         signs, separator = "tokens", between if between in _LIST_SEPARATORS else None
         if separator is None:

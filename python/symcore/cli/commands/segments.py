@@ -54,8 +54,9 @@ def segments(
         counter: Syllables | None = None
         if files:
             paths = lookups.files_without(files, [syllables, groups])
-            texts: dict[str, str] = documents(paths, encoding=encoding)
-            grouped = lookups.groups_by_folder(texts, paths)
+            texts: dict[str, str] = (read := documents(paths, encoding=encoding))
+            folders = read.metadata.select("id", "folder").fill_null("stdin")
+            grouped = dict(folders.rows()) if folders["folder"].n_unique() > 1 else None
         else:
             texts, grouped, counter = example()
         if groups:

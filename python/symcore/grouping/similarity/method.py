@@ -11,15 +11,17 @@ from numpy.typing import NDArray
 from symcore import _core, checks, progress
 from symcore.columns import listed
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.grouping.similarity.cosines import Centroid, Cosines, Floats, measure
-from symcore.grouping.similarity.documents import Collection, Documents, Signs, collect
+from symcore.grouping.similarity.documents import Signs, collect
 from symcore.result import Result
+from symcore.text.documents import Strings
 
 MAX_MATRIX = 5_000
 _MAX_NEIGHBOUR_ROWS = 25_000_000
 # A mean over many signs or pairs hardly varies from twin to twin, so a large collection needs few twins.
 _MOST_TWINS, _SHUFFLED_SIGNS, _SHUFFLED_PAIRS = 100, 2_000_000, 5_000_000
+_PAIR_NOTE = "Two documents centred on their own mean always have a cosine of -1, whatever they hold."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -49,14 +51,14 @@ class Similarity(Result):
 
 
 def similarity(
-    documents: Documents | Corpus = (),
+    documents: Strings | Corpus = (),
     *,
     n: int = 5,
     signs: Signs = "characters",
     fold: bool = False,
     centroid: Centroid = "none",
     neighbours: int | None = None,
-    sets: Mapping[str, Documents] | None = None,
+    sets: Mapping[str, Strings] | None = None,
     permutations: int | None = None,
     rng: checks.Rng = 0,
     threads: int | None = None,
@@ -64,7 +66,7 @@ def similarity(
     """The cosines between the n-gram counts of documents.
 
     Args:
-        documents: Strings, a dict from name to string, or a corpus whose texts are the documents.
+        documents: Strings, a dict from name to string, or a corpus whose texts are the documents, named by id.
         n: The signs in an n-gram.
         signs: `characters` of any script, in lower case and with single spaces; or as in `symcore.parse`.
         fold: First reduce the text to a-z, space, full stop and comma.
@@ -86,23 +88,24 @@ def similarity(
     checks.choice("centroid", centroid, Centroid)
     seed, threads = checks.seed(rng), checks.threads(threads)
     if centroid == "sets" and not sets:
-        raise InputError("--centroid sets subtracts the mean of each labelled set; give those with --sets")
-    collection = collect(documents, sets or {}, signs, fold)
+        raise InputError(f"{option('centroid', 'sets')} subtracts the mean of each labelled set; give {option('sets')}")
+    corpus, lengths, set_numbers, foreign = collect(documents, sets or {}, signs, fold)
+    names, set_names = list(lengths), list(map(str, sets or {}))
     unit = "signs" if isinstance(documents, Corpus) else signs
-    usable = np.flatnonzero(collection.lengths >= n)
-    _check_usable(collection, usable, f"{n} {unit}")
-    keep = _neighbours_to_keep(neighbours, len(collection.names), len(usable))
+    usable = np.flatnonzero([length >= n for length in lengths.values()])
+    _check_usable(set_numbers[usable], set_names, foreign, f"{n} {unit}")
+    keep = _neighbours_to_keep(neighbours, len(names), len(usable))
     if permutations is None:
-        affordable = min(_SHUFFLED_SIGNS // int(collection.lengths.sum()), _SHUFFLED_PAIRS // len(usable) ** 2)
+        affordable = min(_SHUFFLED_SIGNS // corpus.tokens, _SHUFFLED_PAIRS // len(usable) ** 2)
         permutations = min(max(affordable, 1), _MOST_TWINS)
     permutations = checks.whole("permutations", permutations, 0, checks.MAX_PERMUTATIONS)
 
     def run(twin: int) -> Cosines:
         with progress.stage(twin, 1, permutations + 1):
             return measure(
-                _core.similarity.Profiles(collection.corpus, n, (seed, twin) if twin else None),
-                sets=collection.sets[usable],
-                set_count=len(collection.set_names),
+                _core.similarity.Profiles(corpus.core, n, (seed, twin) if twin else None),
+                sets=set_numbers[usable],
+                set_count=len(set_names),
                 centroid=centroid,
                 keep=keep,
                 whole=neighbours is None and not twin,
@@ -114,39 +117,43 @@ def similarity(
     for twin in map(run, range(1, permutations + 1)):
         means.append(twin.mean)
         accuracies.append(twin.accuracy)
-        # A twin with no neighbour at some rank has no likeness there.
+        # Where a twin has no neighbour at some rank, its similarity there counts as 0.
         with_neighbours += np.nan_to_num(twin.with_neighbours)
     shuffled = np.where(observed.defined[:, None], with_neighbours / (permutations or np.nan), np.nan)
+    sizes = np.bincount(set_numbers[usable])[: len(set_names)]
+    centres_a_pair = (centroid == "shared" and len(usable) == 2) or (centroid == "sets" and 2 in sizes)
     return Similarity(
-        names=tuple(collection.names),
-        matrix=_matrix(observed, usable, len(collection.names)) if neighbours is None else None,
-        neighbours=_neighbours(observed, shuffled, usable, collection.names),
+        names=tuple(names),
+        matrix=_matrix(observed, usable, len(names)) if neighbours is None else None,
+        neighbours=_neighbours(observed, shuffled, usable, names),
         mean_similarity=_mean([observed.mean]),
         shuffled_mean_similarity=_mean(means),
-        sorting=_sorting(observed, usable, collection) if sets else None,
+        sorting=_sorting(observed, usable, names, set_numbers, set_names) if sets else None,
         accuracy=_mean([observed.accuracy]),
         shuffled_accuracy=_mean(accuracies),
         conventions={"n": n, "signs": unit, "fold": fold, "centroid": centroid, "permutations": permutations},
         seed=seed,
-        notes=_notes(collection, usable, observed, centroid, f"{n} {unit}"),
+        notes=_notes(names, foreign, usable, observed, f"{n} {unit}") + (_PAIR_NOTE,) * centres_a_pair,
     )
 
 
-def _check_usable(collection: Collection, usable: NDArray[np.intp], gram: str) -> None:
-    if len(collection.names) < 2:
-        raise InputError("similarity needs two documents or more; name more files, or cut one with --texts paragraph")
-    advice = "leave out --fold, which keeps only Latin letters" if collection.foreign.any() else "lower -n"
-    if len(usable) < 2:
-        raise InputError(f"fewer than two of the {len(collection.names):,} documents have {gram} or more; {advice}")
-    for number in np.setdiff1d(range(len(collection.set_names)), collection.sets[usable]):
-        raise InputError(f"the set {collection.set_names[number]!r} has no document of {gram}; remove it, or {advice}")
+def _check_usable(usable_sets: NDArray[np.uint32], set_names: list[str], foreign: NDArray[np.bool_], gram: str) -> None:
+    if len(foreign) < 2:
+        paragraphs = option("texts", "paragraph")
+        raise InputError(f"similarity needs two documents or more; name more files, or read one with {paragraphs}")
+    unfolded = f"leave out {option('fold', True)}, which keeps only Latin letters"
+    advice = unfolded if foreign.any() else f"lower {option('n')}"
+    if len(usable_sets) < 2:
+        raise InputError(f"fewer than two of the {len(foreign):,} documents have {gram} or more; {advice}")
+    for number in np.setdiff1d(range(len(set_names)), usable_sets):
+        raise InputError(f"the set {set_names[number]!r} has no document of {gram}; remove it, or {advice}")
 
 
 def _neighbours_to_keep(neighbours: int | None, documents: int, usable: int) -> int:
     if neighbours is None and documents > MAX_MATRIX:
         raise InputError(
             f"a matrix holds at most {MAX_MATRIX:,} documents, not {documents:,}; "
-            "give --neighbours 5 for the nearest five to each"
+            f"give {option('neighbours', 5)} for the nearest five to each"
         )
     keep = 1 if neighbours is None else min(checks.whole("neighbours", neighbours), usable - 1)
     return checks.whole(f"neighbours for {documents:,} documents", keep, 1, _MAX_NEIGHBOUR_ROWS // documents)
@@ -193,40 +200,34 @@ def _neighbours(observed: Cosines, shuffled: Floats, usable: NDArray[np.intp], n
     return pl.DataFrame(columns, nan_to_null=True)
 
 
-def _sorting(observed: Cosines, usable: NDArray[np.intp], collection: Collection) -> pl.DataFrame:
+def _sorting(
+    observed: Cosines, usable: NDArray[np.intp], names: list[str], set_numbers: NDArray[np.uint32], set_names: list[str]
+) -> pl.DataFrame:
     numbers, similarities = (
-        _for_all(rows, usable, len(collection.names)).T for rows in (observed.ranked_sets, observed.with_sets)
+        _for_all(rows, usable, len(names)).T for rows in (observed.ranked_sets, observed.with_sets)
     )
     columns = {
-        "document": collection.names,
-        "set": pl.Series([*collection.set_names, None]).gather(collection.sets),
-        "nearest_set": _names_where(collection.set_names, numbers[0], similarities[0]),
+        "document": names,
+        "set": pl.Series([*set_names, None]).gather(set_numbers),
+        "nearest_set": _names_where(set_names, numbers[0], similarities[0]),
         "similarity": similarities[0],
-        "runner_up": _names_where(collection.set_names, numbers[1], similarities[1]),
+        "runner_up": _names_where(set_names, numbers[1], similarities[1]),
         "runner_up_similarity": similarities[1],
     }
     return pl.DataFrame(columns, nan_to_null=True)
 
 
 def _notes(
-    collection: Collection, usable: NDArray[np.intp], observed: Cosines, centroid: Centroid, gram: str
+    names: list[str], foreign: NDArray[np.bool_], usable: NDArray[np.intp], observed: Cosines, gram: str
 ) -> tuple[str, ...]:
-    short = np.setdiff1d(np.flatnonzero(~collection.foreign), usable)
+    short = np.setdiff1d(np.flatnonzero(~foreign), usable)
     reasons = {
         f"Undefined, being shorter than {gram}": short,
-        "Undefined, because folding to a-z drops most of the text": np.flatnonzero(collection.foreign),
+        "Undefined, because folding to a-z drops most of the text": np.flatnonzero(foreign),
         "Undefined, being equal to the centroid that is subtracted": usable[~observed.defined],
         "Like no other document, so without a neighbour": usable[
             observed.defined & np.isnan(observed.with_neighbours[:, 0])
         ],
         "Not sorted, being like no set or the only member of one": usable[np.isnan(observed.with_sets[:, :1]).any(1)],
     }
-    notes = [
-        f"{reason}: {listed([collection.names[number] for number in numbers])}."
-        for reason, numbers in reasons.items()
-        if len(numbers)
-    ]
-    sizes = np.bincount(collection.sets[usable])[: len(collection.set_names)]
-    if (centroid == "shared" and len(usable) == 2) or (centroid == "sets" and 2 in sizes):
-        notes.append("Two documents centred on their own mean always have a cosine of -1, whatever they hold.")
-    return tuple(notes)
+    return tuple(f"{why}: {listed([names[at] for at in numbers])}." for why, numbers in reasons.items() if len(numbers))

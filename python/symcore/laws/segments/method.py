@@ -1,9 +1,9 @@
 """Segments (motifs): runs of words whose length, frequency or spread over texts never falls."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -17,9 +17,10 @@ from symcore.errors import InputError
 from symcore.laws.distributions import RANK_P_VALUE
 from symcore.laws.fitting import checked_min_expected
 from symcore.laws.segments.text import MODELS, Measurer, TextSegments
-from symcore.laws.segments.word_values import Kind, Words, word_values
+from symcore.laws.segments.word_values import Kind, word_values
 from symcore.result import Result
 from symcore.text import tokenise
+from symcore.text.documents import Documents, Strings, as_corpus
 from symcore.text.spacing import are_clauses, lacks_spaces
 from symcore.text.syllables import Language, Syllables
 
@@ -67,7 +68,7 @@ def _row(text: TextSegments) -> dict[str, object]:
 
 
 def segments(
-    texts: str | Iterable[str] | Mapping[str, str] | Corpus,
+    texts: str | Strings | Corpus,
     *,
     kind: Kind = "L",
     language: Language | None = None,
@@ -83,7 +84,8 @@ def segments(
     """Cut each text into segments, fit their laws, and do the same with its words shuffled.
 
     Args:
-        texts: A text, several, a mapping from names to texts (`symcore.read_documents`), or a corpus of words.
+        texts: A text, several, a mapping from names to texts (`symcore.read_documents`), or a corpus of words,
+            whose ids are the names.
         kind: A word counts as its syllables ("L"), its frequency in its text ("F"), or the number of these texts
             that contain it ("T").
         language: Whose syllable counter to use for L-segments: "en", "de" or "hu".
@@ -112,7 +114,14 @@ def segments(
     if kind == "L" and language is None and syllables is None:
         raise InputError("L-segments count syllables: give the language (en, de or hu), or your own syllables")
 
-    words, labels = _words(texts, signs)
+    given = (
+        texts if isinstance(texts, Corpus) else Documents.of([texts] if isinstance(texts, str) else texts, "text {}")
+    )
+    corpus, lengths = as_corpus(given, partial(tokenise.parse_each, signs=signs))
+    if not lengths:
+        raise InputError("there are no texts")
+    words = dict(zip(lengths, np.split(corpus.signs, np.cumsum(list(lengths.values()))[:-1]), strict=True))
+    labels = list(map(str, corpus.labels))
     if groups is not None and (ungrouped := [name for name in words if name not in groups]):
         raise InputError(f"no group is given for {listed(ungrouped)}; give each text one")
     measured = []
@@ -125,7 +134,9 @@ def segments(
     done, total = 0, sum(map(len, words.values()))
     # The fits call NumPy's BLAS and SciPy's in turn, and the idle threads of each would spin on the other's cores.
     with threadpool_limits(1, "blas"):
-        for name, found in zip(words, word_values(words, labels, kind, language, syllables), strict=True):
+        for name, found in zip(
+            words, word_values(list(words.values()), labels, kind, language, syllables), strict=True
+        ):
             with progress.stage(done, len(words[name]), max(total, 1)):
                 measured.append(measurer.measure(name, None if groups is None else str(groups[name]), found.values))
             done += len(words[name])
@@ -149,25 +160,6 @@ def segments(
     }
     notes += _fit_notes([text for text in measured if text.words], measurer.refits)
     return Segments(kind=kind, texts=tuple(measured), conventions=conventions, seed=measurer.seed, notes=tuple(notes))
-
-
-def _words(
-    texts: str | Iterable[str] | Mapping[str, str] | Corpus, signs: Literal["words", "tokens"]
-) -> tuple[Words, list[str]]:
-    """Each text's word numbers by its name, and the word that each number stands for."""
-    if isinstance(texts, Corpus):
-        corpus, lengths = texts, texts.lengths
-        names = [texts.name] if texts.texts == 1 else [f"{texts.name} {n + 1}" for n in range(texts.texts)]
-    else:
-        given = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else texts
-        named = given if isinstance(given, Mapping) else {f"text {n + 1}": text for n, text in enumerate(given)}
-        if not all(isinstance(text, str) for text in named.values()):
-            raise InputError("each text must be a string; read files with symcore.read_documents")
-        corpus, lengths = tokenise.parse_each(list(named.values()), signs=signs)
-        names = list(map(str, named))
-    if not names:
-        raise InputError("there are no texts")
-    return dict(zip(names, np.split(corpus.signs, np.cumsum(lengths)[:-1]), strict=True)), list(map(str, corpus.labels))
 
 
 def _fit_notes(texts: Sequence[TextSegments], refits: int) -> Iterator[str]:

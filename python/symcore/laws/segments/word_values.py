@@ -1,6 +1,6 @@
 """The number that stands for each word of each text: its length, its frequency, or the texts that contain it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -11,7 +11,6 @@ from symcore.errors import InputError
 from symcore.text.syllables import COMMON_WORDS, NAMES, Language, Syllables, count_syllables
 
 Kind: TypeAlias = Literal["L", "F", "T"]
-Words: TypeAlias = Mapping[str, NDArray[np.uint32]]
 
 _UNCOUNTED = -1
 _MOST_UNCOUNTED = 0.5
@@ -28,7 +27,11 @@ class WordValues:
 
 
 def word_values(
-    texts: Words, labels: Sequence[str], kind: Kind, language: Language | None, syllables: Syllables | None
+    texts: Sequence[NDArray[np.uint32]],
+    labels: Sequence[str],
+    kind: Kind,
+    language: Language | None,
+    syllables: Syllables | None,
 ) -> Iterator[WordValues]:
     """The values of each text, whose words are indices into `labels`."""
     if kind == "L":
@@ -37,17 +40,15 @@ def word_values(
         common = None
         if language is not None and not callable(syllables):
             common = np.array([label.lower() in COMMON_WORDS[language] for label in labels], bool)
-        return (
-            _lengths(lengths[words], None if common is None else common[words], language) for words in texts.values()
-        )
+        return (_lengths(lengths[words], None if common is None else common[words], language) for words in texts)
     if kind == "F":
-        return (WordValues(_frequencies(words, len(labels))) for words in texts.values())
-    if sum(len(words) > 0 for words in texts.values()) < 2:
+        return (WordValues(_frequencies(words, len(labels))) for words in texts)
+    if sum(len(words) > 0 for words in texts) < 2:
         raise InputError("T-segments count the texts that contain each word: give at least two texts with words")
     containing = np.zeros(len(labels), np.int64)
-    for words in texts.values():
-        containing[words] += 1  # A repeated index is raised once.
-    return (WordValues(containing[words]) for words in texts.values())
+    for words in texts:
+        containing[words] += 1  # NumPy adds 1 only once for an index that repeats.
+    return (WordValues(containing[words]) for words in texts)
 
 
 def _frequencies(words: NDArray[np.uint32], vocabulary: int) -> NDArray[np.int64]:

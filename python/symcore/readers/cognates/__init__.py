@@ -8,7 +8,7 @@ from symcore.cognates import Cognates
 from symcore.errors import InputError
 from symcore.readers.cognates import cldf, nexus
 from symcore.readers.formats import FORMATS, format_of
-from symcore.readers.options import Options
+from symcore.readers.options import Options, TableOptions, with_keywords
 from symcore.readers.source import PathLike, Source, naming, paths_of
 from symcore.text.tokenise import with_plain_line_ends
 
@@ -19,15 +19,8 @@ _LINGPY_REMARKS = re.compile(r"(?m)^[#@].*")
 _HEAD = 1 << 16
 
 
-def read_cognates(
-    path: PathLike,
-    *,
-    header: bool = True,
-    delimiter: str | None = None,
-    quotes: bool | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-) -> Cognates:
+@with_keywords(TableOptions)
+def read_cognates(path: PathLike, options: Options) -> Cognates:
     """Which language has which root. A CLDF data set is given by its metadata file or its folder.
 
     The options are those of `symcore.read_table`.
@@ -35,10 +28,7 @@ def read_cognates(
     [file] = paths_of([path])
     with naming(file):
         file = cldf.metadata_in(file) if file.is_dir() else file
-        source, options = (
-            Source(file, encoding),
-            Options(header=header, delimiter=delimiter, quotes=quotes, sheet=sheet),
-        )
+        source = Source(file, options.encoding)
         format = format_of(source, options, wants_table=True)
         options.refuse_all_but(format.options, format.title)
         if format.is_text:
@@ -46,13 +36,11 @@ def read_cognates(
             if _NEXUS.match(text) or source.suffix in _NEXUS_SUFFIXES:
                 return nexus.read(text)
             if text.lstrip().startswith("{") and "cldf.clld.org" in text:
-                return cldf.read(text, file.parent, encoding)
+                return cldf.read(text, file.parent, options.encoding)
             if names := _LINGPY_HEADER.search(text, endpos=_HEAD):
                 source.text, likely_quotes = _word_list(text, names.start())
-                format, options = (
-                    FORMATS["tsv"],
-                    Options(delimiter="\t", quotes=likely_quotes if quotes is None else quotes),
-                )
+                quotes = likely_quotes if options.quotes is None else options.quotes
+                format, options = FORMATS["tsv"], Options(delimiter="\t", quotes=quotes)
         if not format.is_table:
             raise InputError(f"is {format.title}; give a 0/1 table, a word list, a CLDF data set or a NEXUS file")
         table = Cognates.from_table(format.module.table(source, options))
