@@ -13,6 +13,7 @@ from symcore.errors import InputError, refusing_surrogates
 
 _MOST_LISTED = 30
 _DEEPEST = 8
+_BATCH = 1 << 16
 _DECIMALS_OR_THOUSANDS = "could have decimals or thousands; write the column with decimal points and no grouping"
 _NO_BREAK_SPACES = "[\u00a0\u2007\u202f]"
 _OUTER_SPACES = "^[\\s\u200b\ufeff]+|[\\s\u200b\ufeff]+$"
@@ -53,6 +54,8 @@ def _from_pandas(name: str, column: Any) -> pl.Series:
 
 def series_of(name: str, cells: Sequence[Any]) -> pl.Series:
     """Python values as a column of text or of lists of text. Anything else gives a column that `as_text` refuses."""
+    if set(map(type, cells)) <= {str, type(None)}:
+        return pl.Series(name, cells, pl.String)
     if (lists := _lists_of_text(name, cells)) is not None:
         return lists
     values = [_spelled(cell) for cell in cells]
@@ -121,8 +124,8 @@ def find_column(frame: pl.DataFrame, name: str) -> str:
 def group_numbers(columns: Sequence[pl.Series]) -> tuple[NDArray[np.uint32], pl.DataFrame]:
     """A number for each row's values in these columns, by first appearance, and the values of each number."""
     keys = pl.DataFrame({column.name: column for column in columns})
-    rows = keys.to_struct("row").to_frame()
-    numbers = rows.select(pl.int_range(pl.len()).first().over("row").rank("dense") - 1).to_series()
+    rows = keys.to_struct("row").to_frame().with_row_index()
+    numbers = rows.select(pl.col("index").first().over("row").rank("dense") - 1).to_series()
     return numbers.to_numpy().astype(np.uint32), keys.unique(maintain_order=True)
 
 
@@ -140,15 +143,12 @@ def text_values(table: pl.DataFrame, texts: NDArray[np.integer], firsts: NDArray
         firsts: One row of each text.
     """
 
-    def is_constant(column: pl.Series, rows: int | None) -> bool:
-        return bool(column[:rows].eq_missing(column.gather(firsts[texts[:rows]])).all())
+    def is_constant(column: pl.Series) -> bool:
+        # In batches, to save memory and to stop early.
+        batches = (slice(start, start + _BATCH) for start in range(0, len(column), _BATCH))
+        return all(column[rows].eq_missing(column.gather(firsts[texts[rows]])).all() for rows in batches)
 
-    # Most columns that vary do so in the first rows, which saves comparing the rest.
-    return {
-        column.name: column.gather(firsts) if is_constant(column, 1000) and is_constant(column, None) else None
-        for column in table
-        if is_scalar(column.dtype)
-    }
+    return {c.name: c.gather(firsts) if is_constant(c) else None for c in table if is_scalar(c.dtype)}
 
 
 def comparable_values(column: pl.Series) -> pl.Series:

@@ -123,7 +123,8 @@ def ranges(starts: NDArray[np.integer], stops: NDArray[np.integer]) -> slice | N
     if len(starts) and np.array_equal(starts[1:], stops[:-1]):
         return slice(starts[0], stops[-1])
     lengths = stops.astype(np.int64) - starts
-    return np.arange(int(lengths.sum())) + np.repeat(stops - np.cumsum(lengths), lengths)
+    places: NDArray[np.int64] = np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+    return places
 
 
 def _narrow(numbers: list[int]) -> NDArray[np.unsignedinteger]:

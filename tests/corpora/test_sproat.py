@@ -25,6 +25,7 @@ def test_a_download_joins_the_panel_and_can_be_removed(archive, server, cli):
     assert len({system.source for system in added}) == 8
     assert list(corpora.load("pictish")) == [["Red_fox", "Owl", "Hare"], ["Hare"]]
     assert list(corpora.load("asian_emoticons")) == [["Red_fox", "Owl>", "Hare"], ["Hare"]]
+    assert corpora.load("pictish").metadata["id"].to_list() == ["1", "3"]
     assert len(corpora.systems(added=False)) == 58
 
     assert corpora.remove("vinca") == ["vinca"]

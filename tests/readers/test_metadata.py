@@ -24,7 +24,7 @@ CALLS = pl.DataFrame(
         "bout": [1, 1, 1, 2, 1, 2],
         "sex": list("fmffmf"),
         "start": [1.5, 0, 0, 10, 1, 11],
-        "end": [2, 0.25, 1, 10.5, 3, 11.75],
+        "end": [2.0, 0.25, 1, 10.5, 3, 11.75],
         "call": list("bxacyd"),
     }
 )
@@ -84,6 +84,11 @@ def test_lists_and_keys(file):
     assert read(nested, column="s").metadata.rows() == [("p", "p"), ("p (2)", "p"), ("r", "r")]
     assert column(read(file("a.json", json.dumps({"p": ["a"], "q": [], "r": ["b"]})))) == ["p", "r"]
     assert column(read(file("a.csv", "n,s\np,\"['a', 'b']\"\nq,\nr,['c']\n"), column="s"), "n") == ["p", "r"]
+
+
+def test_json_numbers_stay_as_written(file):
+    path = file("a.jsonl", '{"line": 1.1, "s": "a"}\n{"line": 1.10, "s": "b"}\n{"line": null, "s": "c"}\n')
+    assert column(read(path, column="s"), "line") == ["1.1", "1.10", None]
 
 
 def test_own_columns_are_not_overwritten(file):

@@ -16,7 +16,9 @@ from symcore.readers.options import Options
 from symcore.readers.source import Source
 from symcore.text.tokenise import parse, with_plain_line_ends
 
-_HEADER = re.compile(r"\n[ \t\f\x1a\ufeff]*(?:>(.*)|;.*)")
+_LINE_START = r"\n[ \t\f\x1a\ufeff]*"
+_HEADER_OR_COMMENT = re.compile(_LINE_START + "(?:(>)|;).*")
+_HEADER = re.compile(_LINE_START + ">(.*)")
 _UPPER_CASE = bytes.maketrans(ascii_lowercase.encode(), ascii_uppercase.encode())
 # Spaces, position numbers, and the padding of an alignment, on whose two sides the residues are true neighbours.
 _LAYOUT = b" \t\n\f\x1a0123456789-."
@@ -43,19 +45,20 @@ def read(source: Source, options: Options) -> Corpus:
 
 def _records(text: str) -> tuple[bytes, str]:
     """The sequences in upper case, each after a >, and their headers, one a line."""
-    parts = _HEADER.split("\n" + with_plain_line_ends(text))
+    text = "\n" + with_plain_line_ends(text)
+    headers = "\n".join(["", *_HEADER.findall(text)])
+    text = _HEADER_OR_COMMENT.sub(r"\1", text)
+    body = text.replace("\xa0", "").encode()
     del text
-    headers = [header for header in parts[1::2] if header is not None]
-    parts[1::2] = ["" if header is None else ">" for header in parts[1::2]]
-    body = "".join(parts).replace("\xa0", "").encode().translate(_UPPER_CASE, _LAYOUT)
+    body = body.translate(_UPPER_CASE, _LAYOUT)
     if stray := body.translate(None, ascii_uppercase.encode() + _RECORD + _STOP_OR_MISSING):
         raise InputError(f"a sequence holds {stray.decode()[0]!r}, which is neither a base nor a residue")
-    if body.count(_RECORD) > len(headers):
+    if body.count(_RECORD) > headers.count("\n"):
         raise InputError("has a > in the middle of a line; start each record on a new line")
     if body.endswith(_RECORD) and len(body) > 1:
         raise InputError("seems to be cut short: its last record has no sequence")
     # In the oldest files, the first sequence has only a comment above it.
-    return (body, "\n".join(headers)) if body.startswith(_RECORD) else (_RECORD + body, "\n".join(["", *headers]))
+    return (body, headers[1:]) if body.startswith(_RECORD) else (_RECORD + body, headers)
 
 
 def _provenance(body: bytes, headers: str, gaps: bytes) -> Provenance:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_low
 from typing import Self
@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from symcore.columns import as_text, comparable, listed, numbers
+from symcore.columns import as_text, comparable, group_numbers, is_scalar, listed, numbers, text_values
 from symcore.errors import InputError, option
 from symcore.readers.options import Options
 from symcore.text.tokenise import without_carriage_returns
@@ -103,17 +103,21 @@ def holds_all(row: Sequence[str | None], wanted: Sequence[str]) -> bool:
     return holds_names(row, wanted) == holds_names(wanted, wanted)
 
 
-def needed_columns(names: Sequence[str], rows: int, options: Options, describes: Callable[[str], bool]) -> list[str]:
-    """The columns worth loading: those that the options name and, within the limit, any that `describes` texts.
+def needed_columns(top: pl.DataFrame, rows: int, options: Options) -> list[str]:
+    """The columns worth loading from a table that starts with `top`: those that the options name, and metadata.
 
     All are loaded if a named one is missing, so that the message can list them.
     """
-    named = list(names)
-    if options.column is not None and holds_all(names, options.columns):
+    named = top.columns
+    if options.column is not None and holds_all(named, options.columns):
         wanted = [*options.columns, *(name for name, _ in options.conditions)]
-        named = [name for name in names if holds_names([name], wanted)]
+        named = [name for name in named if holds_names([name], wanted)]
     check_cells(rows * len(named))
-    useful = [name for name in names if name in named or describes(name)]
+    keys = [column for column in top if holds_names([column.name], options.text_columns) and is_scalar(column.dtype)]
+    # A column that varies within a text in the first rows cannot be metadata. Pauses may yet divide those texts.
+    texts = group_numbers(keys)[0] if keys and options.max_pause is None else np.arange(top.height)
+    values = text_values(top, texts, np.unique(texts, return_index=True)[1])
+    useful = [name for name in top.columns if name in named or values.get(name) is not None]
     return useful if rows * len(useful) <= MAX_CELLS else named
 
 

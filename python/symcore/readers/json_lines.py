@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from symcore.readers.grid import check_cells, holds_names, lines_of, needed_columns
+from symcore.readers.grid import TOP, check_cells, holds_all, holds_names, lines_of, needed_columns
 from symcore.readers.options import Options
 
 _LONGEST_FIRST_LINE = 1 << 20
@@ -33,22 +33,37 @@ def uniform_lines(text: str, options: Options) -> pl.DataFrame | None:
     if isinstance(first, list):
         shape, dtype = _shape(first)
     elif isinstance(first, dict) and 0 < len(first) <= _MOST_KEYS and all(map(_PLAIN_KEY.fullmatch, first)):
-        names = needed_columns(list(first), text.count("\n"), options, lambda name: not isinstance(first[name], list))
-        needed = {name: _shape(first[name]) for name in names}
-        for name in names if options.column else ():
-            if not holds_names([name], options.columns):
-                needed[name] = _SCALAR, pl.String()
-        members = (f'"{name}" *: *{needed[name][0] if name in needed else _UNNEEDED} *' for name in first)
-        shape = rf"\{{ *{', *'.join(members)}\}}"
-        dtype = pl.Struct({name: dtype for name, (_, dtype) in needed.items()})
+        shapes, fields = {}, {}
+        for name, value in first.items():
+            if options.column is None or holds_names([name], options.columns):
+                shapes[name], fields[name] = _shape(value)
+            elif not isinstance(value, list):
+                shapes[name], fields[name] = _SCALAR, pl.String()
+        members = (f'"{name}" *: *{shapes.get(name, _UNNEEDED)} *' for name in first)
+        shape, dtype = rf"\{{ *{', *'.join(members)}\}}", pl.Struct(fields)
+        if not holds_all(list(first), options.columns):
+            return None
     else:
         return None
     lines = lines_of(text)["line"]
     if len(lines) < 2 or not lines.str.contains(f"^{shape} *$").all():
         return None
-    check_cells(len(lines) * (len(dtype.fields) if isinstance(dtype, pl.Struct) else 1))
-    values = pl.concat([lines[start : start + _BATCH].str.json_decode(dtype) for start in range(0, len(lines), _BATCH)])
-    return values.struct.unnest() if isinstance(first, dict) else values.alias("signs").to_frame()
+    if isinstance(first, list):
+        check_cells(len(lines))
+        return _decoded(lines, dtype).alias("signs").to_frame()
+    names = needed_columns(_decoded(lines[:TOP], dtype).struct.unnest(), len(lines), options)
+    frame = _decoded(lines, pl.Struct({name: fields[name] for name in names})).struct.unnest()
+    # Polars would spell 1.10 as 1.1, so decimals are copied from the line.
+    decimals = {name: rf'"{name}" *: *(-?[0-9]+\.[0-9]+)' for name in names if shapes[name] == _SCALAR}
+    return frame.with_columns(
+        lines.str.extract(decimal).fill_null(frame[name]).alias(name)
+        for name, decimal in decimals.items()
+        if lines.str.contains(decimal).any()
+    )
+
+
+def _decoded(lines: pl.Series, dtype: pl.DataType) -> pl.Series:
+    return pl.concat([lines[start : start + _BATCH].str.json_decode(dtype) for start in range(0, len(lines), _BATCH)])
 
 
 def _shape(value: Any) -> tuple[str, pl.DataType]:

@@ -126,7 +126,7 @@ def timed(table: pl.DataFrame, column: str, text_columns: Sequence[str], times: 
         if options.max_pause is not None:
             keys.append(rows[firsts].select(pl.col("text").cum_count().over("text")).to_series())
         ids = pl.select(pl.concat_str(keys, separator=":")).to_series()
-    columns = text_values(table.select(pl.selectors.all() - pl.selectors.by_name(column)), texts, order[firsts])
+    columns = text_values(table.drop(pl.selectors.by_name(column)), texts, order[firsts])
     # Points in time have no duration.
     lasting = None if durations is None or not (durations > 0).any() else durations.to_numpy()[order]
     corpus = replace(corpus, durations=lasting, provenance=Provenance.of_lengths(columns, lengths, ids))

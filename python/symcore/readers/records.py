@@ -9,7 +9,7 @@ import polars as pl
 
 from symcore.columns import find_name, series_of
 from symcore.errors import InputError
-from symcore.readers.grid import check_cells, holds_names, needed_columns
+from symcore.readers.grid import TOP, check_cells, holds_names, needed_columns
 from symcore.readers.json_lines import uniform_lines
 from symcore.readers.options import Options
 from symcore.readers.source import Source
@@ -89,6 +89,9 @@ def _frame(rows: list[Any], options: Options) -> pl.DataFrame:
         return series_of("signs", rows).to_frame()
     if len(records) + rows.count(None) < len(rows):
         raise InputError("mixes objects with lists or strings; write every text in the same way")
-    cells = {name: cell for record in records for name, cell in record.items()}
-    names = needed_columns(list(cells), len(records), options, lambda name: not isinstance(cells[name], list | dict))
-    return pl.DataFrame({name: series_of(name, [record.get(name) for record in records]) for name in names})
+
+    def frame(records: list[dict[str, Any]], names: list[str]) -> pl.DataFrame:
+        return pl.DataFrame({name: series_of(name, [record.get(name) for record in records]) for name in names})
+
+    top = frame(records[:TOP], list({name: None for record in records for name in record}))
+    return frame(records, needed_columns(top, len(records), options))
