@@ -4,19 +4,15 @@ import functools
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Protocol, TypeAlias, TypeVar, cast, overload
+from typing import Any, ClassVar, Generic, ParamSpec, Protocol, TypeAlias, TypeVar, cast, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symcore import checks, progress
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
-from symcore.provenance import Facts, Provenance
 from symcore.result import INLINE, Result
-
-if TYPE_CHECKING:
-    import polars as pl
+from symcore.text.documents import Documents
 
 By: TypeAlias = str | Iterable[str] | None
 Values: TypeAlias = Mapping[str, str | None]
@@ -96,7 +92,7 @@ def groupable(method: Callable[P, R]) -> Groupable[P, R]:
 
 def split(corpus: Corpus, by: By) -> list[Corpus]:
     """A corpus for each group, named as in "seals (site Harappa)". Without columns, the corpus itself."""
-    return [part for _, part in _parts(corpus, columns)[1]] if (columns := _columns(by)) else [corpus]
+    return [part for _, part in _parts(corpus, columns)] if (columns := _columns(by)) else [corpus]
 
 
 def _for_each_group(method: Callable[..., R], call: inspect.BoundArguments, columns: list[str]) -> Grouped[R]:
@@ -106,13 +102,13 @@ def _for_each_group(method: Callable[..., R], call: inspect.BoundArguments, colu
     if "rng" in arguments:
         arguments["rng"] = checks.seed(arguments["rng"])
     first, name = next(iter(arguments)), arguments.get("name")
-    total, parts = _parts(arguments[first], columns)
+    data = arguments[first]
     groups, refusals, done = [], [], 0
-    for values, part in parts:
+    for values, part in _parts(data, columns):
         arguments[first] = part
         if "name" in arguments:
             arguments["name"] = f"{name} ({_label(values)})" if name else part.name
-        with progress.stage(done, len(part), total):
+        with progress.stage(done, len(part), len(data)):
             try:
                 groups.append(Group(values, method(*call.args, **call.kwargs)))
             except InputError as error:
@@ -127,46 +123,20 @@ def _for_each_group(method: Callable[..., R], call: inspect.BoundArguments, colu
     return Grouped(by=by, groups=tuple(groups), conventions={"by": by}, seed=arguments.get("rng"), notes=tuple(notes))
 
 
-def _parts(data: Any, columns: list[str]) -> tuple[int, Iterator[tuple[Values, Any]]]:
-    """The number of texts, and each group's values and texts. A group is built only when it is reached."""
-    from symcore.columns import group_numbers
-
-    if not (hasattr(data, "metadata") and hasattr(data, "origin")):
+def _parts(data: Any, columns: list[str]) -> Iterator[tuple[Values, Any]]:
+    """Each group's values and texts. A group is built only when it is reached."""
+    if not isinstance(data, Corpus | Documents) or not len(data):
         raise InputError(f"{option('by')} needs texts with metadata, such as those read from files")
-    if not len(data):
-        raise InputError(f"{option('by')} needs texts to group, and there are none")
-    numbers, keys = data.group_numbers(columns) if isinstance(data, Corpus) else group_numbers(data.metadata, columns)
+    numbers, keys = data.group_numbers(columns)
     members = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
-    take = _texts_of(data) if isinstance(data, Corpus) else _documents_of(data)
-    return len(data), (
-        (values, take(rows, data.metadata[rows], f"{data.name} ({_label(values)})"))
-        for values, rows in zip(keys.iter_rows(named=True), members, strict=True)
-    )
-
-
-def _texts_of(corpus: Corpus) -> Callable[..., Corpus]:
-    """Like `corpus[rows]`, but neither taking a group nor reading its metadata visits the texts of other groups."""
-    offsets, wholes = corpus.offsets, corpus.wholes
-    corpus = replace(corpus, provenance=corpus.provenance or Provenance.of({}, len(corpus)))
-
-    def take(rows: NDArray[np.intp], metadata: "pl.DataFrame", name: str) -> Corpus:
-        part = corpus.pieces(rows, offsets[rows], offsets[rows + 1])
-        _, firsts, renumbered = np.unique(wholes[rows], return_index=True, return_inverse=True)
-        facts = Facts(metadata[firsts].to_dict(), len(firsts))
-        return replace(part, name=name, provenance=Provenance((facts,), renumbered, part.gap_before, part.gap_after))
-
-    return take
-
-
-def _documents_of(documents: Any) -> Callable[..., Any]:
-    items = list(documents.items())
-
-    def take(rows: NDArray[np.intp], metadata: "pl.DataFrame", name: str) -> Any:
-        part = type(documents)(items[row] for row in rows)
-        vars(part).update(vars(documents), name=name, metadata=metadata)
-        return part
-
-    return take
+    for values, rows in zip(keys.iter_rows(named=True), members, strict=True):
+        name = f"{data.name} ({_label(values)})"
+        if isinstance(data, Corpus):
+            yield values, replace(data.pieces(rows, data.offsets[rows], data.offsets[rows + 1]), name=name)
+        else:
+            part = data.subset(rows)
+            part.name = name
+            yield values, part
 
 
 def _columns(by: By) -> list[str]:

@@ -10,7 +10,7 @@ from symcore.errors import InputError
 
 
 def write_whole(path: str | os.PathLike[str], content: bytes | Iterable[bytes]) -> None:
-    """Replace the file at `path` with `content`, which may come in parts. A failure leaves the earlier file as it was."""
+    """Replace the file at `path` with `content`, perhaps in parts. If that fails, the old file is untouched."""
     content = [content] if isinstance(content, bytes) else content
     try:
         if Path(path).exists() and not Path(path).is_file():

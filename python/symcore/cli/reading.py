@@ -14,7 +14,7 @@ from symcore.report.blocks import counted
 if TYPE_CHECKING:
     import polars as pl
 
-    from symcore.readers.documents import Documents
+    from symcore.text.documents import Documents
 
 Files = Annotated[list[Path], Argument(metavar="FILE...", help="Files or folders that form one corpus.")]
 Systems = Annotated[list[Path] | None, Argument(metavar="[FILE]...", help="Your own systems: a file or a folder each.")]

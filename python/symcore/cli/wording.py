@@ -5,7 +5,7 @@ HELP = {
     "permutations": "How many shuffled twins to draw.",
     "null": "What twins keep: the corpus's sign counts, each text's own signs (within), those and its first and last "
     "sign (interior), the signs at each position, runs of one sign, each text's pairs or longer n-grams (markov-K), or "
-    "blocks of signs.",
+    "blocks of signs.  [default: corpus]",
     "strata": "Shuffle only among the texts that share their value in this column.",
     "block": "How many signs stay together in a shuffle. The null is then blocks.",
     "unique": "Count each distinct text once.",
@@ -19,7 +19,7 @@ HELP = {
 }
 
 # What a default of `None` means.
-DEFAULTS = {"null": "corpus", "budget": "full", "threads": "all cores"}
+DEFAULTS = {"budget": "full", "threads": "all cores"}
 
 # Placeholders that say more than the type does. A keyword that ends in "column" gets NAME.
 METAVARS = {

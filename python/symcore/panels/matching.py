@@ -62,9 +62,7 @@ def matched_samples(
     parts = {name: settings.cut(whole) for name, whole in wholes.items() if whole.tokens >= (size or 0)}
     parts = {name: part for name, part in parts.items() if part.tokens > part.texts}
     if not parts:
-        raise InputError(
-            f"no system has {size:,} signs: lower {option('budget')}, or measure each whole with {option('budget', 'full')}"
-        )
+        raise InputError(f"no system has {size:,} signs: lower {option('budget')}, or give {option('budget', 'full')}")
     return settings, parts
 
 

@@ -61,7 +61,8 @@ def written(twins: Iterable[Corpus], form: TwinFormat, spelling: Spelling, *, se
             frame = known.select(pl.lit(number).alias("twin"), pl.all(), pl.Series("signs", lines))
             yield csv_of(frame, with_header=number == 1)
             continue
-        headers = metadata.select("id", *({"description"} & {*metadata.columns})).rows()
+        names = twin.known.metadata.column("id").gather(twin.wholes)
+        headers = metadata.select(names, *({"description"} & {*metadata.columns})).rows()
         for words, line in zip(headers, lines, strict=True):
             name = " ".join(" ".join(filter(None, (*words, f"twin={number}" * several))).split())
             yield "\n".join([f">{name}", *(line[at : at + _FASTA_WIDTH] for at in range(0, len(line), _FASTA_WIDTH))])

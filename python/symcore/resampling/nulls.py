@@ -12,9 +12,8 @@ from symcore import _core, checks
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
 
-NullName: TypeAlias = Literal[
-    "corpus", "within", "position", "interior", "pairs", "runs", "markov-1", "markov-2", "markov-3", "markov-4", "markov-5", "blocks"
-]  # fmt: skip
+_Markov: TypeAlias = Literal["markov-1", "markov-2", "markov-3", "markov-4", "markov-5"]
+NullName: TypeAlias = Literal["corpus", "within", "position", "interior", "pairs", "runs", _Markov, "blocks"]
 
 
 class Fact(Flag):

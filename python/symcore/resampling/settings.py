@@ -48,7 +48,7 @@ class Settings:
 
         `null` is the method's default, and `twins` are the fewest and the most that it allows.
         """
-        given = {"boundaries": "none", **arguments}.get
+        given: Any = {"boundaries": "none", **arguments}.get
         checks.choice("boundaries", given("boundaries"), Boundaries)
         executor, budget, collapses = given("executor"), given("budget"), bool(given("collapse_runs"))
         if executor is not None and not isinstance(executor, Executor):

@@ -1,7 +1,7 @@
 """Any statistics under any null."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -178,7 +178,7 @@ def _notes(job: Job, settings: Settings, rows: Sequence[dict[str, Any]]) -> Iter
     fixed = [each.label for each in job.statistics if settings.null.keeps(each.depends_on)]
     if fixed:
         yield f"There is nothing to test: {settings.null.why_fixed(' and '.join(fixed))}."
-    reasons = {
+    reasons: dict[str, Callable[[dict[str, Any]], object]] = {
         "Undefined for this corpus": lambda row: row["observed"] is None,
         "Undefined in some twins, which are left out": lambda row: row["p_value"] and row["twins"] < job.permutations,
         "No twin has a value, so there is no test": lambda row: row["observed"] is not None and not row["twins"],

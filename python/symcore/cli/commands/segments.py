@@ -34,9 +34,9 @@ def segments(
     with output.working([*(files or ()), syllables, groups]):
         if files:
             paths = lookups.files_without(files, [syllables, groups])
-            texts: dict[str, str] = read_documents(paths, **reading)
-            unfiltered = symcore.read_documents(paths, encoding=encoding) if "where" in reading else texts
-            options["groups"] = lookups.groups_by_folder(unfiltered, paths)
+            texts: dict[str, str] = (read := read_documents(paths, **reading))
+            folders = read.metadata.select("id", "folder").fill_null("stdin")
+            options["groups"] = dict(folders.rows()) if folders["folder"].n_unique() > 1 else None
         else:
             texts, options["groups"], options["syllables"] = example()
         if groups:

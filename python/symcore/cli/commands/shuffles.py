@@ -36,11 +36,8 @@ def shuffles(
         twins, spelling = symcore.shuffles(corpus, **options), Spelling(corpus, form)
         settings = Settings.of({"rng": 0, **options})
         moved = Job.of(measured := settings.whole(corpus), settings).moved()
-        for sentence in (
-            f"A twin differs from the corpus at {moved:.0%} of its places.",
-            *settings.notes(measured, moved),
-            *spelling.notes,
-        ):
+        note(f"A twin differs from the corpus at {moved:.0%} of its places.")
+        for sentence in *settings.notes(measured, moved), *spelling.notes:
             note(sentence)
         parts = written(twins, form, spelling, several=options["permutations"] > 1)
         if not output and sys.stdout.isatty():

@@ -1,9 +1,10 @@
 """Segments (motifs): runs of words whose length, frequency or spread over texts never falls."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -11,15 +12,19 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from symcore import checks, progress
+from symcore.by_group import groupable
 from symcore.columns import listed
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.laws.distributions import RANK_P_VALUE
 from symcore.laws.fitting import checked_min_expected
 from symcore.laws.segments.text import MODELS, Measurer, TextSegments
-from symcore.laws.segments.word_values import Kind, Words, word_values
+from symcore.laws.segments.word_values import Kind, word_values
+from symcore.resampling.nulls import NullName
+from symcore.resampling.settings import Settings
 from symcore.result import Result
 from symcore.text import tokenise
+from symcore.text.documents import Documents, Strings, as_corpus
 from symcore.text.spacing import are_clauses, lacks_spaces
 from symcore.text.syllables import Language, Syllables
 
@@ -60,14 +65,16 @@ def _row(text: TextSegments) -> dict[str, object]:
         **figures,
         "segments_z": text.segments_z,
         "types_z": text.types_z,
+        "moved": text.moved,
         **{f"{model}_status": fit.status for model, fit in text.fits.items()},
         **{f"shuffled_{name}": text.shuffled[name].mean for name in figures},
         **{f"shuffled_{name}_sd": text.shuffled[name].sd for name in figures},
     }
 
 
+@groupable
 def segments(
-    texts: str | Iterable[str] | Mapping[str, str] | Corpus,
+    texts: str | Strings | Corpus,
     *,
     kind: Kind = "L",
     language: Language | None = None,
@@ -75,15 +82,19 @@ def segments(
     groups: Mapping[str, str] | None = None,
     signs: Literal["words", "tokens"] = "words",
     permutations: int = 100,
+    null: NullName | None = None,
+    block: int | None = None,
     refits: int = 10,
     min_expected: float = 1.0,
     rng: checks.Rng = 0,
     threads: int | None = None,
+    executor: Executor | None = None,
 ) -> Segments:
     """Cut each text into segments, fit their laws, and do the same with its words shuffled.
 
     Args:
-        texts: A text, several, a mapping from names to texts (`symcore.read_documents`), or a corpus of words.
+        texts: A text, several, a mapping from names to texts (`symcore.read_documents`), or a corpus of words,
+            whose ids are the names.
         kind: A word counts as its syllables ("L"), its frequency in its text ("F"), or the number of these texts
             that contain it ("T").
         language: Whose syllable counter to use for L-segments: "en", "de" or "hu".
@@ -91,28 +102,32 @@ def segments(
         groups: Each text's author or genre, by its name.
         signs: Whether strings are read as words, or split at white space alone.
         permutations: The number of shuffled twins of each text whose segments are counted.
+        null: What a twin keeps of its text's values. By default only how often each occurs (within).
         refits: How many of those twins also get every fit.
         min_expected: Classes are merged until each expects this much, for X².
-        rng: The seed of the shuffles.
-        threads: How many threads to use; the numbers do not depend on it.
     """
+    settings = Settings.of(locals(), null="within")
     checks.choice("kind", kind, Kind)
     checks.choice("signs", signs, Literal["words", "tokens"])
     if language is not None:
         checks.choice("language", language, Language)
-    permutations = checks.permutations(permutations)
     measurer = Measurer(
         counts_syllables=kind == "L",
-        permutations=permutations,
-        refits=min(checks.whole("refits", refits, 0), permutations),
+        refits=min(checks.whole("refits", refits, 0), settings.permutations),
         min_expected=checked_min_expected(min_expected),
-        seed=checks.seed(rng),
-        threads=checks.threads(threads),
+        settings=settings,
     )
     if kind == "L" and language is None and syllables is None:
         raise InputError("L-segments count syllables: give the language (en, de or hu), or your own syllables")
 
-    words, labels = _words(texts, signs)
+    given = (
+        texts if isinstance(texts, Corpus) else Documents.of([texts] if isinstance(texts, str) else texts, "text {}")
+    )
+    corpus, lengths = as_corpus(given, partial(tokenise.parse_each, signs=signs))
+    if not lengths:
+        raise InputError("there are no texts")
+    words = dict(zip(lengths, np.split(corpus.signs, np.cumsum(list(lengths.values()))[:-1]), strict=True))
+    labels = list(map(str, corpus.labels))
     if groups is not None and (ungrouped := [name for name in words if name not in groups]):
         raise InputError(f"no group is given for {listed(ungrouped)}; give each text one")
     measured = []
@@ -125,7 +140,9 @@ def segments(
     done, total = 0, sum(map(len, words.values()))
     # The fits call NumPy's BLAS and SciPy's in turn, and the idle threads of each would spin on the other's cores.
     with threadpool_limits(1, "blas"):
-        for name, found in zip(words, word_values(words, labels, kind, language, syllables), strict=True):
+        for name, found in zip(
+            words, word_values(list(words.values()), labels, kind, language, syllables), strict=True
+        ):
             with progress.stage(done, len(words[name]), max(total, 1)):
                 measured.append(measurer.measure(name, None if groups is None else str(groups[name]), found.values))
             done += len(words[name])
@@ -143,31 +160,12 @@ def segments(
         "language": language if kind == "L" and not callable(syllables) else None,
         "syllables": None if kind != "L" or syllables is None else "function" if callable(syllables) else "table",
         "signs": texts.origin or "corpus" if isinstance(texts, Corpus) else signs,
-        "permutations": permutations,
+        **settings.conventions,
         "refits": measurer.refits,
         "min_expected": measurer.min_expected,
     }
     notes += _fit_notes([text for text in measured if text.words], measurer.refits)
-    return Segments(kind=kind, texts=tuple(measured), conventions=conventions, seed=measurer.seed, notes=tuple(notes))
-
-
-def _words(
-    texts: str | Iterable[str] | Mapping[str, str] | Corpus, signs: Literal["words", "tokens"]
-) -> tuple[Words, list[str]]:
-    """Each text's word numbers by its name, and the word that each number stands for."""
-    if isinstance(texts, Corpus):
-        corpus, lengths = texts, texts.lengths
-        names = [texts.name] if texts.texts == 1 else [f"{texts.name} {n + 1}" for n in range(texts.texts)]
-    else:
-        given = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else texts
-        named = given if isinstance(given, Mapping) else {f"text {n + 1}": text for n, text in enumerate(given)}
-        if not all(isinstance(text, str) for text in named.values()):
-            raise InputError("each text must be a string; read files with symcore.read_documents")
-        corpus, lengths = tokenise.parse_each(list(named.values()), signs=signs)
-        names = list(map(str, named))
-    if not names:
-        raise InputError("there are no texts")
-    return dict(zip(names, np.split(corpus.signs, np.cumsum(lengths)[:-1]), strict=True)), list(map(str, corpus.labels))
+    return Segments(kind=kind, texts=tuple(measured), conventions=conventions, seed=settings.seed, notes=tuple(notes))
 
 
 def _fit_notes(texts: Sequence[TextSegments], refits: int) -> Iterator[str]:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from itertools import chain, islice, zip_longest
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from symcore import _core, progress
+from symcore.corpus import Corpus
 from symcore.laws.distributions import (
     HyperPascal,
     HyperPoisson,
@@ -20,6 +22,11 @@ from symcore.laws.distributions import (
 )
 from symcore.laws.fitting import Fit
 from symcore.laws.type_token import TypeToken, type_token
+from symcore.resampling.comparison import compare
+from symcore.resampling.job import Job
+from symcore.resampling.runner import run
+from symcore.resampling.settings import Settings
+from symcore.resampling.statistic import Statistic
 from symcore.result import PYTHON_ONLY
 
 MODELS = {
@@ -34,10 +41,10 @@ PASS_LEVEL = 0.05
 
 
 class Cut:
-    """The segments of a text's values, or of the twin with the given seed and index."""
+    """The segments of a text's values."""
 
-    def __init__(self, codes: NDArray[np.uint16], twin: tuple[int, int] | None = None) -> None:
-        self.lengths, self.types = _core.segments.cut(codes, twin)
+    def __init__(self, codes: NDArray[np.uint16]) -> None:
+        self.lengths, self.types = _core.segments.cut(codes)
         self.length_counts = np.bincount(self.lengths)[1:]
         self.type_counts = np.bincount(self.types)
         # Types are numbered by first appearance, so the largest number so far counts them.
@@ -63,6 +70,15 @@ def _ranks(values: NDArray[np.int64]) -> NDArray[np.uint16]:
 
 
 @dataclass(frozen=True)
+class SegmentCounts(Statistic):
+    """The numbers of segments and of their types, given each sign's value. Its totals count segments by length."""
+
+    name = "segments"
+
+    values: NDArray[np.uint16]
+
+
+@dataclass(frozen=True)
 class Baseline:
     """A figure's mean and standard deviation over the `twins` that have it. Both need half of all twins to."""
 
@@ -71,13 +87,9 @@ class Baseline:
     twins: int
 
     @classmethod
-    def of(cls, values: NDArray[Any], drawn: int) -> Self:
-        if not len(values) or 2 * len(values) < drawn:
-            return cls(None, None, len(values))
-        return cls(float(values.mean()), float(values.std(ddof=1)) if len(values) > 1 else None, len(values))
-
-    def z(self, observed: float) -> float | None:
-        return (observed - self.mean) / self.sd if self.mean is not None and self.sd else None
+    def of(cls, values: ArrayLike, drawn: int) -> Self:
+        found = compare(None, values).if_typical(drawn)
+        return cls(found.null_mean, found.null_sd, found.twins)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -93,6 +105,7 @@ class TextSegments:
         types: The number of different segments.
         segments_z: How many standard deviations `segments` lies above the twins' mean.
         types_z: The same for `types`.
+        moved: The mean share of places at which a twin's values differ from the text's.
         length_counts: How many segments have 1, 2, … words.
         shuffled_length_counts: The twins' mean of those.
         zipf_mandelbrot: The fit to the types' ranked counts.
@@ -116,6 +129,7 @@ class TextSegments:
     types: int
     segments_z: float | None
     types_z: float | None
+    moved: float | None
     length_counts: tuple[int, ...]
     shuffled_length_counts: tuple[float, ...] = field(repr=False)
     zipf_mandelbrot: ZipfMandelbrot
@@ -165,20 +179,32 @@ class Measurer:
     """The settings that all texts of a run share."""
 
     counts_syllables: bool
-    permutations: int
     refits: int
     min_expected: float
-    seed: int
-    threads: int
+    settings: Settings
 
     def measure(self, name: str, group: str | None, values: NDArray[np.int64]) -> TextSegments:
         codes = _ranks(values)
         found = Cut(codes)
         fits = found.fits(self.min_expected)
-        with progress.stage(0, 1, 2):
-            counts, lengths = _core.segments.shuffled(codes, self.permutations, self.seed, self.threads)
-        segments, types = (Baseline.of(column, self.permutations) for column in counts.reshape(-1, 2).T)
-        first = Cut(codes, (self.seed, 0))
+        permutations = self.settings.permutations
+        # An empty text is its own twin.
+        counts, lengths, moved, twins = np.zeros((permutations, 2)), [], None, iter([found] * permutations)
+        if len(codes):
+            corpus = Corpus.from_numbers(codes, [len(codes)])
+            code_of = np.array(corpus.labels, np.uint16)
+            job = Job.of(corpus, self.settings, SegmentCounts(code_of))
+            with progress.stage(0, 1, 2):
+                drawn = run(job, self.settings)
+            counts, lengths, moved = (
+                drawn.rows[0],
+                list(map(sum, zip_longest(*drawn.totals[0], fillvalue=0))),
+                drawn.moved,
+            )
+            twins = (Cut(code_of[signs]) for signs in job.signs(0, max(self.refits, 1), self.settings.threads))
+        segments, types = (Baseline.of(column, permutations) for column in counts.T)
+        first = next(twins)
+        refitted = self._refitted(islice(chain([first], twins), self.refits), list(dict(_figures(fits))))
         return TextSegments(
             name=name,
             group=group,
@@ -186,23 +212,24 @@ class Measurer:
             syllables=int(values.sum()) if self.counts_syllables else None,
             segments=len(found.types),
             types=len(found.type_counts),
-            segments_z=segments.z(len(found.types)),
-            types_z=types.z(len(found.type_counts)),
+            segments_z=compare(len(found.types), counts[:, 0]).z,
+            types_z=compare(len(found.type_counts), counts[:, 1]).z,
+            moved=moved,
             length_counts=tuple(found.length_counts.tolist()),
-            shuffled_length_counts=tuple((lengths / self.permutations).tolist()),
+            shuffled_length_counts=tuple(float(total) / permutations for total in lengths),
             **fits,
-            shuffled={"segments": segments, "types": types, **self._refitted(codes, list(dict(_figures(fits))))},
+            shuffled={"segments": segments, "types": types, **refitted},
             curve=found.curve,
             shuffled_curve=first.curve,
             shuffled_type_counts=np.sort(first.type_counts)[::-1],
             values=values,
         )
 
-    def _refitted(self, codes: NDArray[np.uint16], names: Sequence[str]) -> dict[str, Baseline]:
+    def _refitted(self, twins: Iterator[Cut], names: Sequence[str]) -> dict[str, Baseline]:
         drawn: dict[str, list[float]] = {name: [] for name in names}
-        for index in range(self.refits):
+        for index, twin in enumerate(twins):
             with progress.stage(self.refits + index, 1, 2 * self.refits):
-                for name, value in _figures(Cut(codes, (self.seed, index)).fits(self.min_expected)):
+                for name, value in _figures(twin.fits(self.min_expected)):
                     if value is not None:
                         drawn[name].append(value)
-        return {name: Baseline.of(np.array(values), self.refits) for name, values in drawn.items()}
+        return {name: Baseline.of(values, self.refits) for name, values in drawn.items()}

@@ -109,7 +109,8 @@ def order(
         )
     if len(lagged) > 1 and context > 1:
         raise InputError(
-            f"{option('lags')} conditions on one sign at a distance, {option('context')} on several neighbours: choose one"
+            f"{option('lags')} conditions on one sign at a distance, {option('context')} on several neighbours: "
+            "choose one"
         )
     settings.refuse_fixed(
         "the entropy",
