@@ -8,7 +8,7 @@ use crate::corpus::MAX_SIGNS;
 use crate::counts::KeySet;
 use crate::counts::pair_table::{PairTable, Rarer, key};
 use crate::error::Result;
-use crate::twins::{Ranked, Twin};
+use crate::twins::{Ranked, Signs, Twin};
 use crate::{ensure, with_signs};
 
 /// A table of the pairs that could occur `least` times, with that number.
@@ -51,7 +51,11 @@ impl Meter for PairSearch {
 pub type PairCounts = FamilyWise<Pairs>;
 
 /// The pairs of `firsts` and `seconds`, in rising order.
-pub struct Pairs(PairTable, KeySet);
+pub enum Pairs {
+    /// With few types, all pairs at this lag are counted.
+    All(usize),
+    Chosen(Box<PairTable>, KeySet),
+}
 
 impl Family for Pairs {
     fn new(settings: &Settings, ranked: &Ranked) -> Result<(Self, Vec<u32>, usize)> {
@@ -59,13 +63,24 @@ impl Family for Pairs {
         let pairs = ranks("firsts")?.into_iter().zip(ranks("seconds")?);
         let keys: Vec<u64> = pairs.map(|(first, second)| key(first as u32, second as u32)).collect();
         ensure!(keys.is_sorted_by(|a, b| a < b), "the pairs must be in rising order");
+        let (table, types) = (table(settings, ranked)?.0, ranked.counts().len());
+        if let Signs::Byte(_) = ranked.observed() {
+            let places = keys.iter().map(|&key| (key >> 32) as u32 * types as u32 + key as u32).collect();
+            return Ok((Self::All(settings.whole("lag", 1..=MAX_SIGNS)?), places, types * types));
+        }
         let set = KeySet::new(&keys);
         let (places, len) = (keys.iter().map(|&key| set.slot(key) as u32).collect(), set.slots());
-        Ok((Self(table(settings, ranked)?.0, set), places, len))
+        Ok((Self::Chosen(Box::new(table), set), places, len))
     }
 
     fn count(&mut self, twin: &mut Twin, counts: &mut [u32]) {
-        with_signs!(twin.signs(), signs => self.0.load(signs));
-        self.0.count_members(&self.1, counts);
+        match (self, twin.corpus(), twin.signs()) {
+            (Self::All(lag), corpus, Signs::Byte(signs)) => twin.pair_counter().write_table(corpus, signs, *lag, counts),
+            (Self::All(_), ..) => unreachable!("all twins of a corpus have one width"),
+            (Self::Chosen(table, set), _, signs) => {
+                with_signs!(signs, signs => table.load(signs));
+                table.count_members(set, counts);
+            }
+        }
     }
 }

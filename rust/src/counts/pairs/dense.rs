@@ -1,7 +1,6 @@
 //! Few types: a table of all pairs.
 
 use aligned_vec::{AVec, avec};
-use fearless_simd::Simd;
 
 use super::for_each_unrolled;
 use super::found::Found;
@@ -55,12 +54,22 @@ impl Dense {
     }
 
     pub fn counted(&mut self, signs: &[u8], lag: usize, listed: &Listed) -> &Found<u32> {
-        dispatch!(simd => self.count(simd, signs, lag, listed));
+        dispatch!(simd => {
+            let cells = self.fill(signs, lag, listed);
+            self.found.take_table(simd, &mut self.table[..cells]);
+        });
         &self.found
     }
 
+    /// Gives the count of each pair at `first * types + second`.
+    pub fn write_table(&mut self, signs: &[u8], lag: usize, listed: &Listed, counts: &mut [u32]) {
+        dispatch!(_ => self.fill(signs, lag, listed));
+        counts.iter_mut().zip(&mut self.table[..]).for_each(|(count, cell)| *count = std::mem::take(cell));
+    }
+
+    /// Counts the pairs in the first copy of the table, and returns its length.
     #[inline(always)]
-    fn count(&mut self, simd: impl Simd, signs: &[u8], lag: usize, listed: &Listed) {
+    fn fill(&mut self, signs: &[u8], lag: usize, listed: &Listed) -> usize {
         let (types, table) = (self.types, self.table.as_mut_slice());
         let seconds = signs.get(lag..).unwrap_or_default();
         if listed.sweeps {
@@ -85,6 +94,6 @@ impl Dense {
             let cell = &mut table[usize::from(firsts[place as usize]) * types + usize::from(seconds[place as usize])];
             *cell = cell.wrapping_add_signed(change);
         });
-        self.found.take_table(simd, table);
+        table.len()
     }
 }

@@ -110,6 +110,13 @@ impl PairCounter {
         [rows, cells].into_iter().for_each(|spectrum| spectrum.finish(self.places[lag].pairs as u64));
     }
 
+    /// For signs of one byte only: the count of each pair, at `first * types + second`.
+    pub fn write_table(&mut self, corpus: &Corpus, signs: &[u8], lag: usize, counts: &mut [u32]) {
+        let index = self.index_of(corpus, lag);
+        let Kernel::Byte(dense) = &mut self.kernel else { panic!("an arrangement of another corpus") };
+        dense.write_table(signs, lag, &self.places[index].listed, counts);
+    }
+
     /// Where the places of this lag are in `self.places`.
     fn index_of(&mut self, corpus: &Corpus, lag: usize) -> usize {
         self.places.binary_search_by_key(&lag, |places| places.lag).unwrap_or_else(|mut index| {
