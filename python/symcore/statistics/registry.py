@@ -8,4 +8,7 @@ STATISTICS = {
     "repetition-rate": "repetition_rate:RepetitionRate",
     "c-r": "rule:CR",
     "u-r": "rule:UR",
+    "lz-rate": "lz_rate:LzRate",
+    "mattr": "mattr:Mattr",
+    "unseen": "unseen:Unseen",
 }

@@ -31,9 +31,12 @@ registry! {
     mod curve: "curve" => Curve;
     mod entropy: "entropy" => ConditionalEntropy;
     mod information: "information" => Information;
+    mod lz_rate: "lz-rate" => LzRate;
+    mod mattr: "mattr" => Mattr;
     mod pair_counts: "pair-search" => PairSearch, "pair-counts" => PairCounts;
     mod repetition_rate: "repetition-rate" => RepetitionRate;
     mod rule: "c-r" => CR, "u-r" => UR;
+    mod unseen: "unseen" => Unseen;
     elsewhere:
     "fluctuations" => walk::Fluctuations,
     "part-slopes" => frequency::parts::PartSlopes,

@@ -75,7 +75,9 @@ impl Family for Pairs {
 
     fn count(&mut self, twin: &mut Twin, counts: &mut [u32]) {
         match (self, twin.corpus(), twin.signs()) {
-            (Self::All(lag), corpus, Signs::Byte(signs)) => twin.pair_counter().write_table(corpus, signs, *lag, counts),
+            (Self::All(lag), corpus, Signs::Byte(signs)) => {
+                twin.pair_counter().write_table(corpus, signs, *lag, counts)
+            }
             (Self::All(_), ..) => unreachable!("all twins of a corpus have one width"),
             (Self::Chosen(table, set), _, signs) => {
                 with_signs!(signs, signs => table.load(signs));
