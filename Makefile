@@ -15,7 +15,7 @@ lint: .venv/built .venv/group-lint .venv/group-test
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	cargo fmt --check
+	rustfmt --check --edition 2024 $(filter %.rs,$(RUST))
 	PYO3_PYTHON=$(abspath $(BIN))/python cargo clippy --locked --features python --all-targets -- -D warnings
 
 # Name suites to run only those: make bench SUITES="order panel"

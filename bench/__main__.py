@@ -11,7 +11,7 @@ from pathlib import Path
 import symcore
 from bench import suites
 from symcore import checks
-from symcore._core import engine
+from symcore._core import twins
 
 
 def processor() -> str:
@@ -26,7 +26,7 @@ def main(chosen: list[str]) -> None:
     if unknown := set(chosen) - set(known):
         sys.exit(f"no suite {', '.join(unknown)}: choose from {', '.join(known)}")
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "numba", "scikit-learn", "polars"))
-    print(f"{processor()}, {checks.threads(None)} cores, {engine.instruction_sets()[0]}, {platform.system()}")
+    print(f"{processor()}, {checks.threads(None)} cores, {twins.instruction_sets()[0]}, {platform.system()}")
     print(f"symcore {symcore.__version__}, Python {platform.python_version()}, {libraries}")
     print("Each line: symcore's time and growth in peak memory | how many times as long a peer takes, and its memory")
     for name in chosen or known:

@@ -13,6 +13,12 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from symcore import Corpus
+from symcore.resampling.job import Job as TwinJob
+from symcore.resampling.nulls import Null
+from symcore.resampling.settings import Settings
+from symcore.resampling.statistic import Statistic
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -101,3 +107,9 @@ def _reset_peak_megabytes() -> float:
     with suppress(OSError):
         Path("/proc/self/clear_refs").write_text("5")
     return _peak_megabytes()
+
+
+def drawing(corpus: Corpus, statistic: Statistic, twins: int, null: str = "corpus") -> Contender:
+    """A statistic on so many twins, on one thread."""
+    job = TwinJob.of(corpus, Settings(permutations=twins, null=Null(null)), statistic)
+    return Contender(lambda: job.draw(0, twins, 1), twins)

@@ -1,33 +1,27 @@
 """`by` gives each group of texts the result that it has on its own."""
 
 import csv
-import inspect
 import pickle
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 import pytest
 
 import symcore
 from symcore import Corpus, InputError, progress
-from symcore.by_group import groupable, split
+from symcore.by_group import split
+from symcore.metadata import Input
 from symcore.provenance import Provenance
 from symcore.readers.documents import Documents
 
 SITES = ["Ur", "=$x^$", None] * 20
 
 
-def grouped(name):
-    method = getattr(symcore, name)
-    return method if "by" in inspect.signature(method).parameters else groupable(method)
-
-
 @pytest.fixture
 def corpus():
     texts = np.random.default_rng(0).choice(list("abcdefgh"), (60, 9)).tolist()
     columns = {"site": [*SITES, "Tiny"], "name": ["x"] * 30 + ["y"] * 31}
-    return replace(Corpus.from_texts([*texts, "a"], name="seals"), provenance=Provenance.of(columns, 61))
+    return replace(Corpus.from_texts([*texts, "a"], name="seals"), provenance=Provenance.of(Input(columns, 61)))
 
 
 @pytest.fixture
@@ -35,7 +29,6 @@ def command(cli, corpus, monkeypatch):
     """Run a command on the corpus, by site."""
 
     def run(name, *options):
-        monkeypatch.setattr(symcore, name, grouped(name))
         return cli(name, "seals.txt", "--by", "site", "--permutations", 5, *options)
 
     def read(*_, **__):
@@ -48,7 +41,7 @@ def command(cli, corpus, monkeypatch):
 
 @pytest.mark.parametrize("rng", [7, None, np.random.default_rng(1)])
 def test_each_group_equals_a_run_on_its_texts(corpus, rng):
-    result = grouped("order")(corpus=corpus, by="SITE", permutations=20, rng=rng)
+    result = symcore.order(corpus=corpus, by="SITE", permutations=20, rng=rng)
     assert (result.by, list(result)) == (("site",), SITES[:3])
     for start, site in enumerate(SITES[:3]):
         alone = replace(corpus[start:60:3], name=result[site].name)
@@ -60,8 +53,8 @@ def test_each_group_equals_a_run_on_its_texts(corpus, rng):
 
 
 def test_several_columns_and_none(corpus):
-    assert grouped("order")(corpus, by=["site", "name"], permutations=1)["Ur", "y"].texts == 10
-    assert grouped("order")(corpus, by=[], permutations=1).texts == 61
+    assert symcore.order(corpus, by=["site", "name"], permutations=1)["Ur", "y"].texts == 10
+    assert symcore.order(corpus, by=[], permutations=1).texts == 61
 
 
 def test_refusals(corpus):
@@ -69,23 +62,24 @@ def test_refusals(corpus):
         (corpus, {"by": "site", "permutations": 0}, "permutations must be"),
         (corpus, {"by": "bird"}, "no column 'bird'"),
         (corpus, {"by": 3}, "by= takes the name"),
-        (corpus[:0], {"by": "site"}, "there are none"),
+        (corpus[:0], {"by": "site"}, "needs texts"),
         ("abab", {"by": "site"}, "by= needs texts with metadata"),
     ]:
         with pytest.raises(InputError, match=reason):
-            grouped("order")(data, **options)
+            symcore.order(data, **options)
 
 
 def test_progress_runs_once_over_all_groups(corpus):
     shares = []
     with progress.listening(shares.append):
-        grouped("order")(corpus, by="site", permutations=5)
+        symcore.order(corpus, by="site", permutations=5)
     assert (shares, shares[-1]) == (sorted(shares), 1)
 
 
 def test_split_keeps_what_is_known_of_the_texts(corpus):
-    known = replace(corpus.provenance, wholes=np.arange(61) // 2 * 2, gap_before=np.arange(61) % 2 == 1)
-    broken = replace(corpus, provenance=known, durations=np.arange(corpus.tokens, dtype=float))
+    frame = pl.DataFrame({"signs": ["a b ? c"] * 30 + ["b ? c a"] * 16, "name": ["x"] * 15 + ["y"] * 31})
+    broken = symcore.read(frame, column="signs", gap="?", name="seals")
+    broken = replace(broken, durations=np.arange(broken.tokens, dtype=float))
     first, second = split(broken, "name")
     assert (first.name, second.name, list(second)) == ("seals (name x)", "seals (name y)", list(broken[30:]))
     assert second.metadata.equals(broken[30:].metadata)
@@ -97,9 +91,9 @@ def test_split_keeps_what_is_known_of_the_texts(corpus):
 
 def test_documents_are_grouped_too():
     documents = Documents({"a": "abab abba " * 9, "b": "cdcd dccd " * 9, "c": "abab baab " * 9, "d": "cdcd ddcc " * 9})
-    documents.metadata = pl.DataFrame({"folder": ["p", "q", "p", "q"]})
-    assert list(grouped("similarity")(documents, by="folder", n=2)["q"].names) == ["b", "d"]
-    walks = grouped("walk")(documents, by="folder", lags=iter([2, 4, 8]), permutations=2, name="mine")
+    documents.facts = {name: {"folder": folder} for name, folder in zip(documents, "pqpq", strict=True)}
+    assert list(symcore.similarity(documents, by="folder", n=2)["q"].names) == ["b", "d"]
+    walks = symcore.walk(documents, by="folder", lags=iter([2, 4, 8]), permutations=2, name="mine")
     assert [walk.name for walk in walks.values()] == ["mine (folder p)", "mine (folder q)"]
 
 
@@ -130,7 +124,7 @@ def test_the_plot_has_a_part_for_each_group(command, tmp_path, name):
 
 
 def test_many_groups_are_not_all_drawn(corpus):
-    figure = grouped("order")(corpus[:13], by="id", permutations=2).plot()
+    figure = symcore.order(corpus[:13], by="id", permutations=2).plot()
     assert (len(figure.subfigs), figure.get_supxlabel()) == (12, "These are the first 12 of 13 groups.")
 
 

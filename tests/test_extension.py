@@ -4,13 +4,13 @@ import random
 import subprocess
 import sys
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pytest
 
 from symcore import _core
 from symcore._core import (
-    engine,
     frequency,
     intervals,
     segments,
@@ -20,8 +20,9 @@ from symcore._core import (
     subgroup,
     text,
     text_types,
-    walk,
+    twins,
 )
+from symcore.resampling.nulls import NULLS
 
 # `InputError` is a `ValueError`. PyO3 raises the others for an argument of the wrong type or range.
 REFUSALS = ValueError, TypeError, OverflowError
@@ -43,9 +44,32 @@ COUNTS = np.array([1, 2, 5, 9], np.uint64)
 POINTS = np.random.default_rng(0).random((6, 6))
 LABELS = np.array([0, 0, 1, 1, 2, 2], np.uint32)
 CELLS = np.array([[1, 1, 0], [1, 0, 1], [1, 1, 1], [0, 1, 1], [1, -1, 0]], np.int8)
-DRAWS, CURVE, TREE, LAW = (0, 0, 2), ([2, 3], True, False), [[0, 1], [2, 3]], [0.5, 0.5, 0.25]
-PAIR_TEST = CORPUS, "corpus", 1, DRAWS, 1
-PAIR_MEANS = sequence.PairTest(*PAIR_TEST).columns()["null_mean"]
+DRAWS, TREE, LAW = (0, 0, 2), [[0, 1], [2, 3]], [0.5, 0.5, 0.25]
+NULL = "blocks", 2, LABELS[:3]
+
+
+def request(name, **settings):
+    return name, [(key, value if isinstance(value, str) else np.array(value, float)) for key, value in settings.items()]
+
+
+PAIRS = {"lag": [1], "least": [2], "firsts": [0, 1], "seconds": [1, 0]}
+REQUESTS = [
+    request("blocks", estimator="miller-madow"),
+    request("curve", kept=[2, 3], estimator="kneser-ney", others="merge"),
+    request("entropy", context=[2], lag=[1], estimator="chao-shen"),
+    request("entropy", context=[1], lag=[2], estimator="kneser-ney"),
+    request("fluctuations", values=[0, 1, 2], bits=[2], lags=[4, 8], degree=[1]),
+    request("fluctuations", values=[0, 1, 2], bits=[0], lags=[4, 8], degree=[1]),
+    request("information", lags=[3]),
+    request("lz-rate", first=[9]),
+    request("mattr", window=[3]),
+    request("pair-search", **PAIRS),
+    request("pair-counts", **PAIRS, means=[]),
+    request("pair-counts", **PAIRS, means=[1, 1], scales=[1, 1]),
+    request("part-slopes", parts=[1, 2]),
+    request("segments", values=[0, 1, 2]),
+    *map(request, ["c-r", "u-r", "repetition-rate", "unseen"]),
+]
 
 # A valid call of each class, and of each of its methods.
 CLASSES = {
@@ -64,13 +88,8 @@ CLASSES = {
         (POINTS.ravel(), 2, np.array([1.0, 2.0]), "adaptive"),
         {"search": (2, 2, 0, 1), "twins": (2, 2, 2, 0, 1)},
     ),
-    semantic.Texts: (
-        (CORPUS, np.array([2, 0], np.uint32), True),
-        {"shuffled": (0, 0), "halves": (0, 0), "residuals": (1,)},
-    ),
-    sequence.PairTest: (PAIR_TEST, {"columns": (), "maxima": (PAIR_MEANS, PAIR_MEANS + 1)}),
     similarity.Profiles: (
-        (CORPUS, 2, (0, 0)),
+        (CORPUS, 2),
         {
             "set_products": (LABELS[:3], 2, 1),
             "compare": (LABELS[:3], POINTS[0], POINTS[1, :4], 2, True, 1),
@@ -84,42 +103,33 @@ CLASSES = {
 }
 FUNCTIONS = {
     _core.number: (SIGNS, 3, np.array([7, 5], np.uint32)),
-    engine.observe: (CORPUS, 1),
-    engine.plug_in_null: (CORPUS, "corpus", 1, DRAWS, 1),
-    engine.repetition_rate: (CORPUS,),
-    engine.repeats_earlier_text: (CORPUS,),
-    engine.instruction_sets: (),
-    engine.use_instruction_set: (engine.instruction_sets()[0],),
+    twins.observe: (CORPUS, REQUESTS[:1]),
+    twins.measure: (CORPUS, REQUESTS[:1], NULL, DRAWS, False, 1),
+    twins.signs: (CORPUS, NULL, DRAWS, 1),
+    twins.corpora: (CORPUS, ("a", "b", "c"), NULL, DRAWS, 1),
+    twins.permutation: (5, 0, "sample", 0),
+    twins.uniform: (0, "cut", 0),
+    twins.instruction_sets: (),
+    twins.use_instruction_set: (twins.instruction_sets()[0],),
     frequency.slope: ([(1, 9), (2, 4), (5, 1)],),
     frequency.observed_parts: (CORPUS, [1, 2], 1),
-    frequency.shuffled_slopes: (CORPUS, [1, 2], 2, 0, 1),
-    segments.cut: (SIGNS.astype(np.uint16), (0, 0)),
-    segments.shuffled: (SIGNS.astype(np.uint16), 2, 0, 1),
+    segments.cut: (SIGNS.astype(np.uint16),),
     segments.length_loss: (LAW, [0.5, 0.25]),
     segments.length_log_probabilities: (LAW, 3),
     semantic.distances_from_products: (POINTS.copy(),),
+    semantic.residuals: (SIGNS, np.array([7, 5], np.uint32), 2, 1),
     semantic.spread: (CORPUS,),
     semantic.shared_neighbours: (POINTS.astype(np.float32), POINTS.astype(np.float32), 2),
     sequence.entropy: (COUNTS, "nsb", 10.0),
     sequence.nsb_deviation: (COUNTS, 10.0),
-    sequence.conditional_entropy: (CORPUS, 2, 1, "chao-shen"),
-    sequence.conditional_null: (CORPUS, "pairs", 2, 1, "plug-in", DRAWS, 1),
-    sequence.block_entropies: (CORPUS, "miller-madow"),
-    sequence.block_null: (CORPUS, "within", "plug-in", DRAWS, 1),
-    sequence.kneser_ney_discounts: (CORPUS, 1),
     sequence.roll_dice: ("sum", 30, DRAWS, 1),
-    sequence.curve_points: (CORPUS, CURVE),
-    sequence.curve_null: (CORPUS, CURVE, "position", DRAWS, 1),
     sequence.curve_control: (3, True, 0),
-    sequence.twin_corpora: (CORPUS, ("a", "b", "c"), "corpus", DRAWS, 1),
-    sequence.twin_signs: (CORPUS, "corpus", DRAWS, 1),
     similarity.characters: (["ab a", "b"],),
     subgroup.neighbour_joining: (POINTS,),
     text.tokenise: (["a|b\nc", "d"], "tokens", "line", "|"),
     text.number_strings: (b"abab", np.array([2, 0, 2], np.uint32)),
     text.fold: ("Straße",),
     text_types.shuffled_matches: (LABELS, LABELS[::-1].copy(), 2, 0, 1),
-    walk.fluctuations: (POINTS.ravel(), 1, np.array([4, 8], np.uintp), 1, 1, 2, 0, 1),
 }
 CALLS = {
     **FUNCTIONS,
@@ -193,6 +203,19 @@ def test_ill_formed_calls_do_not_panic(entry):
                 use(entry, call)
 
 
+@pytest.mark.parametrize("valid", REQUESTS, ids=lambda valid: valid[0])
+def test_no_statistic_panics_on_odd_settings_corpora_or_nulls(valid):
+    twins.measure(CORPUS, [valid], NULL, DRAWS, False, 1)
+    numbers = [np.array([float(number)]) for number in WHOLE_NUMBERS]
+    for place, (name, value) in enumerate(valid[1]):
+        for bad in *spoiled(value), *numbers:
+            with suppress(*REFUSALS):
+                twins.measure(CORPUS, [(valid[0], replaced(valid[1], place, (name, bad)))], NULL, DRAWS, False, 1)
+    for corpus, null in product(ODD_CORPORA, NULLS):
+        with suppress(*REFUSALS):
+            twins.measure(corpus, [valid], (null, 2, LABELS[:0]), DRAWS, False, 1)
+
+
 def as_field(array):
     """The same values as a field of packed records: unaligned, with strides that are no whole number of items."""
     records = np.zeros(array.shape, [("flag", np.uint8), ("value", array.dtype)])
@@ -207,7 +230,7 @@ def plain_values(result):
         return result.signs, result.offsets
     if isinstance(result, intervals.Partition):
         return result.labels, result.points
-    return len(result) if isinstance(result, semantic.Texts) else result
+    return result
 
 
 @pytest.mark.parametrize(

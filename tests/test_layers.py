@@ -1,6 +1,7 @@
 """Imports run one way."""
 
 import ast
+import re
 from pathlib import Path
 
 import symcore
@@ -42,3 +43,20 @@ def test_imports_run_one_way():
             }
     # A result's own `plot` and `repr` load the report layer when they are called.
     assert backwards == {("result", "report")}
+
+
+def test_only_the_command_line_spells_flags():
+    """Other messages name options through `errors.option`, in the words of their caller."""
+    root = Path(symcore.__file__).parent
+    for file in set(root.rglob("*.py")) - set((root / "cli").rglob("*.py")):
+        tree = ast.parse(file.read_text("utf-8"))
+        docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+        strings = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and node not in docstrings]
+        assert not [text for text in strings if isinstance(text, str) and re.search(r"(?<![\w-])--[a-z]", text)], file
+
+
+def test_no_package_has_logic_in_its_init():
+    for file in Path(symcore.__file__).parent.rglob("__init__.py"):
+        assert not any(
+            isinstance(node, ast.FunctionDef | ast.ClassDef) for node in ast.parse(file.read_text("utf-8")).body
+        )

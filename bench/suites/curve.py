@@ -1,11 +1,9 @@
 """Rao's curve of twins."""
 
-from functools import partial
-
 from bench import harness
 from bench.reference import curve as reference
 from bench.suites.estimators import per_twin, samples
-from symcore import _core
+from symcore.statistics.curve import Curve
 
 
 def run() -> None:
@@ -13,5 +11,4 @@ def run() -> None:
     harness.command("curve of the panel, Kneser-Ney", "curve", "--estimator", "kneser-ney")
     for title, corpus, twins in samples(10_000_000):
         kept = sorted({min(size, corpus.types) for size in range(20, 401, 20)})
-        ours = partial(_core.sequence.curve_null, corpus.core, (kept, False, False), "corpus")
-        per_twin(f"curve, {title}", ours, reference.curve(corpus, kept), corpus, twins)
+        per_twin(f"curve, {title}", Curve(), reference.curve(corpus, kept), corpus, twins)

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import islice
 
 import symcore
@@ -10,7 +9,10 @@ from bench import harness
 from bench.harness import Contender
 from bench.reference import estimators as reference
 from bench.reference import order
-from symcore import Corpus, _core
+from symcore import Corpus
+from symcore.resampling.statistic import Statistic
+from symcore.statistics.blocks import Blocks
+from symcore.statistics.entropy import Entropy
 
 
 def samples(work: int) -> Iterator[tuple[str, Corpus, int]]:
@@ -21,12 +23,12 @@ def samples(work: int) -> Iterator[tuple[str, Corpus, int]]:
             yield f"{corpus.tokens:,} {name.split('-')[-1]}", corpus, work // corpus.tokens
 
 
-def per_twin(title: str, ours: Callable[..., object], peer: Callable[..., object], corpus: Corpus, twins: int) -> None:
-    """`ours` takes draws and threads, and `peer` the signs of one twin."""
+def per_twin(title: str, ours: Statistic, peer: Callable[..., object], corpus: Corpus, twins: int) -> None:
+    """`peer` takes the signs of one twin."""
     fewer = max(twins // 10, 1)
     harness.compare(
         title,
-        Contender(partial(ours, (0, 0, twins), 1), twins),
+        harness.drawing(corpus, ours, twins),
         {"NumPy": Contender(lambda: deque(map(peer, islice(order.twins(corpus), fewer)), 0), fewer)},
         goals={"NumPy": 5},
         rounds=2,
@@ -37,9 +39,9 @@ def run() -> None:
     cases = [(1, "miller-madow"), (1, "chao-shen"), (1, "nsb"), (1, "kneser-ney"), (2, "plug-in"), (5, "plug-in")]
     for title, corpus, twins in samples(5_000_000):
         for context, estimator in cases:
-            ours = partial(_core.sequence.conditional_null, corpus.core, "corpus", context, 1, estimator)
+            ours = Entropy(context, estimator)
             peer = reference.conditional(corpus, context, 1, estimator)
             per_twin(f"{estimator}, context {context}, {title}", ours, peer, corpus, twins)
         for estimator in ("plug-in", "nsb"):
-            ours = partial(_core.sequence.block_null, corpus.core, "corpus", estimator)
+            ours = Blocks(estimator)
             per_twin(f"{estimator}, six blocks, {title}", ours, reference.blocks(corpus, estimator), corpus, twins)

@@ -13,8 +13,8 @@ import symcore
 from bench import harness
 from bench.harness import Contender
 from bench.reference import frequency as reference
-from symcore import _core
 from symcore.examples.frequency import example
+from symcore.laws.frequency.parts import PartSlopes
 from symcore.laws.rbt import rbt
 from symcore.laws.rgf import rgf
 
@@ -62,7 +62,7 @@ def run() -> None:
     for corpus, twins in ((zipf_text(5000), 2000), (book, 300), (zipf_text(2_000_000), 40)):
         harness.compare(
             f"shuffled parts, {corpus.tokens:,} words, per twin",
-            Contender(partial(_core.frequency.shuffled_slopes, corpus.core, PARTS, twins, 0, 1), twins),
+            harness.drawing(corpus, PartSlopes(PARTS), twins),
             {"NumPy": Contender(partial(reference.shuffled_slopes, corpus.signs, PARTS, twins // 10), twins // 10)},
             goals={"NumPy": 5},
             rounds=2,

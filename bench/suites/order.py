@@ -7,10 +7,11 @@ import numpy as np
 
 import symcore
 from bench import peers
-from bench.harness import Contender, compare
+from bench.harness import Contender, compare, drawing
 from bench.reference import order as reference
 from symcore import Corpus
-from symcore._core import engine
+from symcore._core import twins
+from symcore.statistics.entropy import Entropy
 
 FEW_TYPES = ("english-letters", "russian-letters", "dna")
 MANY_TYPES = ("english-words", "russian-words", "chess")
@@ -32,21 +33,21 @@ def run() -> None:
         goals = {**dict.fromkeys(PEERS, 2.5), "NumPy": 20 if few else 12}
         compare(title, _ours(corpus), _theirs(corpus, PEERS), goals=goals, rounds=5)
 
-    widest, *narrower = engine.instruction_sets()
+    widest, *narrower = twins.instruction_sets()
     for level in narrower:
-        engine.use_instruction_set(level)
+        twins.use_instruction_set(level)
         for title, (corpus, few) in samples.items():
             if not title.startswith("russian"):
                 _against_numpy(f"{title}, {level}", corpus, goal=6 if few else 4)
-    engine.use_instruction_set(widest)
+    twins.use_instruction_set(widest)
 
     for name in ("english-letters 7,000", "english-words 7,000"):
         corpus = samples[name][0]
         compare(f"{name}, two threads", _ours(corpus, threads=2), {"one": _ours(corpus)}, goals={"one": 1.8}, rounds=5)
         for null, draws in (("within", 300), ("position", 300), ("pairs", 5)):
-            ours = partial(engine.plug_in_null, corpus.core, null, 1, (0, 0, 3000), 1)
+            ours = drawing(corpus, Entropy(), 3000, null)
             theirs = Contender(partial(reference.null_entropies, corpus, draws, null), draws)
-            compare(f"{name}, {null} null", Contender(ours, 3000), {"NumPy": theirs}, goals={"NumPy": 5})
+            compare(f"{name}, {null} null", ours, {"NumPy": theirs}, goals={"NumPy": 5})
 
     for name in ("hindi-letters", "inuktitut-syllables", "weather-codes", "go", "japanese-characters"):
         corpus = symcore.corpora.load(name)

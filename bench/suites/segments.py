@@ -9,8 +9,7 @@ from bench import harness
 from bench.harness import Contender
 from bench.reference import segments as reference
 from bench.suites.frequency import novel, zipf_text
-from symcore import _core
-from symcore.laws.segments.text import Cut
+from symcore.laws.segments.text import Cut, SegmentCounts
 
 
 def run() -> None:
@@ -24,9 +23,10 @@ def run() -> None:
     for corpus, kind, twins in cases:
         text = symcore.segments(corpus, kind=kind, language="en", permutations=1, refits=0).texts[0]
         codes = np.unique(text.values, return_inverse=True)[1].astype(np.uint16)
+        values = symcore.Corpus.from_numbers(codes, [len(codes)])
         harness.compare(
             f"{kind}-segments, {corpus.tokens:,} words, per twin",
-            Contender(partial(_core.segments.shuffled, codes, twins, 0, 1), twins),
+            harness.drawing(values, SegmentCounts(np.array(values.labels)), twins, "within"),
             {"NumPy": Contender(partial(reference.shuffled, codes, twins // 10), twins // 10)},
             goals={"NumPy": 5},
             rounds=2,

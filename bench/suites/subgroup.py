@@ -10,7 +10,7 @@ from bench.suites.subgroup_simulation import evolve
 from symcore import _core
 from symcore.cognates import Cognates
 from symcore.grouping.subgroup.method import subgroup
-from symcore.readers.cognates import read_cognates
+from symcore.readers.cognates.read import read_cognates
 
 
 def generated(languages, roots):

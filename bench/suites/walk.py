@@ -15,6 +15,10 @@ from symcore.examples.walk import example
 from symcore.laws.walk.coding import steps_of
 
 
+def items_of(steps):
+    return steps.values[steps.corpus.signs].astype(np.uint8 if 0 < steps.bits <= 8 else steps.values.dtype)
+
+
 def run():
     rng = np.random.default_rng(0)
     path = harness.reference_data("books/en_melville_moby_dick.txt")
@@ -22,7 +26,7 @@ def run():
 
     # MFDFA is given the finished steps and makes one DFA. symcore also codes the text, finds F and shuffles once.
     once = partial(symcore.walk, text, permutations=1, threads=1)
-    steps = reference.steps_of(steps_of(text).items, 5)
+    steps = reference.steps_of(items_of(steps_of(text)), 5)
     peer = partial(MFDFA, steps, once().fluctuations["steps"].to_numpy(), order=1, q=2)
     harness.compare(f"walk: DFA of {title}", once, {"MFDFA": peer}, goals={"MFDFA": 20}, rounds=2)
 
@@ -38,7 +42,7 @@ def run():
         harness.compare(
             f"walk: a shuffle of {name}",
             Contender(partial(symcore.walk, data, permutations=permutations, threads=1), permutations),
-            {"NumPy": Contender(partial(reference.shuffled_curves, coded.items, bits, lags, fewer, rng), fewer)},
+            {"NumPy": Contender(partial(reference.shuffled_curves, items_of(coded), bits, lags, fewer, rng), fewer)},
             goals={"NumPy": 5},
         )
 

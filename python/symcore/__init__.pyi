@@ -23,7 +23,7 @@ from .panels.method import panel as panel
 from .readers import read as read
 from .readers import read_documents as read_documents
 from .readers import read_table as read_table
-from .readers.cognates import read_cognates as read_cognates
+from .readers.cognates.read import read_cognates as read_cognates
 from .readers.structure import parse_structure as parse_structure
 from .readers.structure import read_categories as read_categories
 from .report.page import write_report as write_report

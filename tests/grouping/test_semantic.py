@@ -150,7 +150,7 @@ def test_numbers_do_not_depend_on_threads():
         ({"around": "harbour", "radius": 1e-6}, "raise radius= above"),
         ({"around": "harbour", "radius": float("nan")}, "radius must be"),
         ({"around": "harbour", "neighbours": 3, "clusters": 5}, "4 words cannot make 5 clusters"),
-        ({"neighbours": 3}, "--around"),
+        ({"neighbours": 3}, "around="),
         ({"vocabulary": 10_001}, "from 3 to 10,000"),
         ({"min_texts": 81}, "lower min_texts="),
         ({"linkage": "ward"}, "linkage must be one of"),

@@ -189,7 +189,7 @@ def test_mistakes(documents, options, message):
 
 
 def test_the_extension_refuses_what_does_not_fit():
-    found = _core.similarity.Profiles(Corpus.from_texts(WORKED).core, 2, None)
+    found = _core.similarity.Profiles(Corpus.from_texts(WORKED).core, 2)
     zeros = np.zeros(3, np.uint32)
     for call in (
         lambda: found.set_products(zeros[:2], 1, 1),

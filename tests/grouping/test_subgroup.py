@@ -15,7 +15,7 @@ from symcore.errors import InputError
 from symcore.examples.subgroup import example
 from symcore.grouping.linkage import linkage
 from symcore.grouping.subgroup.method import subgroup
-from symcore.readers.cognates import read_cognates
+from symcore.readers.cognates.read import read_cognates
 
 ESTIMATORS = "slr", "sum", "mean", "pooled", "margin"
 QUICK = {"resamples": 0, "permutations": 1}

@@ -8,10 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import symcore
-from symcore import Corpus, InputError, _core
+from symcore import Corpus, InputError
 from symcore.examples import made_up_words
 from symcore.examples.frequency import example
-from symcore.laws.segments.text import Cut
+from symcore.laws.segments.text import Cut, SegmentCounts
+from symcore.resampling.job import Job
+from symcore.resampling.settings import Settings
 
 BUDAPEST = "Azon a tájon, ahol most Budapest fekszik, már nagyon régen laknak emberek"
 QUICK = {"permutations": 2, "refits": 0}
@@ -55,9 +57,12 @@ def test_the_core_tells_segments_apart_as_tuples_do(runs):
 @pytest.mark.parametrize("weights", [[1], [0.97, 0.02, 0.01], [0.6, 0.3, 0.1], [1 / 3000] * 3000])
 def test_counted_twins_are_the_fitted_twins(weights):
     codes = np.random.default_rng(0).choice(len(weights), 20_000, p=weights).astype(np.uint16)
-    counts, lengths = _core.segments.shuffled(codes, 6, 3, 2)
-    twins = [Cut(codes, (3, index)) for index in range(6)]
-    assert counts.reshape(-1, 2).tolist() == [[len(twin.types), len(twin.type_counts)] for twin in twins]
+    corpus = symcore.Corpus.from_numbers(codes, [len(codes)])
+    code_of = np.array(corpus.labels, np.uint16)
+    job = Job.of(corpus, Settings(permutations=6, seed=3), SegmentCounts(code_of))
+    drawn, twins = job.draw(0, 6, 1), [Cut(code_of[signs]) for signs in job.signs(0, 6, 2)]
+    [counts], [[lengths]] = drawn.rows, drawn.totals
+    assert counts.tolist() == [[len(twin.types), len(twin.type_counts)] for twin in twins]
     assert lengths.tolist() == np.bincount(np.concatenate([twin.lengths for twin in twins]))[1:].tolist()
 
 
@@ -80,7 +85,8 @@ def test_a_text_does_not_depend_on_threads_or_neighbours():
 
 def test_the_fitted_baseline_is_that_of_the_first_twins():
     [text] = symcore.segments(STORY, syllables=made_up_words.syllables, refits=3, rng=5).texts
-    slopes = [Cut((text.values - 1).astype(np.uint16), (5, index)).fits(1)["ttr"].b for index in range(3)]
+    twins = symcore.shuffles(symcore.Corpus.from_texts([text.values]), permutations=3, null="within", rng=5)
+    slopes = [Cut(np.array(twin[0], np.uint16)).fits(1)["ttr"].b for twin in twins]
     baseline = text.shuffled["ttr_b"]
     assert (baseline.mean, baseline.sd, baseline.twins) == pytest.approx((np.mean(slopes), np.std(slopes, ddof=1), 3))
 

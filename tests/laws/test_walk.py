@@ -8,8 +8,11 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import symcore
-from symcore import Corpus, InputError, _core, walk
+from symcore import Corpus, InputError, walk
 from symcore.examples.walk import example, fractional_noise
+from symcore.laws.walk.method import Fluctuations
+from symcore.resampling.job import Job
+from symcore.resampling.settings import Settings
 
 EIGHT = [1, 1, -1, 1, -1, -1, 1, 1]
 
@@ -54,15 +57,17 @@ def test_any_lags_and_degree_agree_with_the_definitions(seed, degree, length, sh
     assert table["dfa"].drop_nulls().to_list() == approx(expected, rel=1e-9)
 
 
+def fluctuations(items, bits, lags, degree):
+    corpus = symcore.Corpus.from_numbers(np.arange(len(items)), [len(items)])
+    return Job.of(corpus, Settings(permutations=0), Fluctuations(items, bits, lags, degree)).observe().rows[0][0]
+
+
 @pytest.mark.parametrize("width", [1, 5, 8, 9, 16, 17, 32])
 def test_codes_of_any_width_walk_as_their_bits_do(width):
     codes = np.random.default_rng(width).integers(2**width, size=40_000 // width, dtype=np.uint32)
     steps, lags = bits(f"{code:0{width}b}" for code in codes), [7, 14, 100, 3001]
     expected = [measure(steps, lag) for measure in (naive_f, naive_dfa) for lag in lags]
-    for items in [codes, codes.astype(np.uint8)][: 1 + (width <= 8)]:
-        assert _core.walk.fluctuations(items, width, np.array(lags, np.uintp), 1, 1, 0, 0, 1) == approx(
-            expected, rel=1e-9
-        )
+    assert fluctuations(codes, width, lags, 1) == approx(expected, rel=1e-9)
 
 
 def test_a_large_offset_or_trend_costs_no_accuracy():
@@ -219,13 +224,12 @@ def test_mistakes_are_named(data, options, message):
 
 @given(
     st.lists(st.integers(0, 255), max_size=20),
-    st.sampled_from([np.uint8, np.uint32, np.float64]),
     st.lists(st.integers(0, 30) | st.just(2**63), max_size=4).map(sorted),
-    st.tuples(*[st.sampled_from([1, 1, 2, 4, 8, 0, 2**63])] * 4),
+    st.tuples(*[st.sampled_from([1, 1, 2, 4, 8, 0, 2**63])] * 2),
 )
-def test_the_core_answers_or_refuses(items, dtype, lags, numbers):
+def test_the_core_answers_or_refuses(items, lags, numbers):
     try:
-        rows = _core.walk.fluctuations(np.array(items, dtype), numbers[0], np.array(lags, np.uintp), *numbers[1:], 0, 1)
+        rows = fluctuations(items, numbers[0], lags, numbers[1])
     except InputError:
         return
     assert np.isfinite(rows).all()

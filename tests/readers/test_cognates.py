@@ -6,7 +6,7 @@ import pytest
 
 from symcore.cognates import Cognates
 from symcore.errors import InputError
-from symcore.readers.cognates import read_cognates
+from symcore.readers.cognates.read import read_cognates
 
 LANGUAGES = "Old-Irish", "Latin", "Gothic"
 CELLS = [[1, 1, 0], [0, 0, 1], [1, 0, -1], [0, 1, -1]]

@@ -11,6 +11,7 @@ import pytest
 
 import symcore
 from symcore import progress
+from symcore.statistics.registry import STATISTICS
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.filterwarnings("default::ResourceWarning", "default::pytest.PytestUnraisableExceptionWarning")
@@ -36,9 +37,15 @@ def cluster(tmp_path):
         yield client, workers
 
 
-def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(cluster, cli):
+def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(cluster, cli, tmp_path):
     client, workers = cluster
     command = ["panel", "--permutations", 20, "--format", "json"]
+    assert cli(*command, "--scheduler", client.scheduler.address).json == cli(*command).json
+
+    (file := tmp_path / "sites.csv").write_text("site,signs\n" + "x,a b c a b\ny,c a b b a c\nx,b b a\n" * 20)
+    names = [word for name in STATISTICS for word in ("--statistic", name)]
+    command = ["measure", file, "--column", "signs", *names, "--null", "runs", "--by", "site", "--format", "json"]
+    command += ["--permutations", 50]
     assert cli(*command, "--scheduler", client.scheduler.address).json == cli(*command).json
 
     corpus, shares_at_death = symcore.corpora.load("english-words"), []

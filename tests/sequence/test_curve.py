@@ -18,7 +18,7 @@ def by_rewriting(corpus, kept, estimator, others):
     common = {sign for sign, _ in corpus.commonest(kept)}
     pairs = [[sign if sign in common else "other" for sign in pair] for text in corpus for pair in pairwise(text)]
     pairs = [pair for pair in pairs if others == "merge" or "other" not in pair]
-    entropy = _core.sequence.conditional_entropy(Corpus.from_texts(pairs).core, 1, 1, estimator) if pairs else None
+    entropy = symcore.order(Corpus.from_texts(pairs), estimator=estimator, permutations=1).entropy if pairs else None
     return len(pairs), kept + (others == "merge" and kept < corpus.types), entropy
 
 
@@ -110,4 +110,5 @@ def test_mistakes_are_named(options, cause):
 @pytest.mark.parametrize("kept", [[], [0], [2, 2], [2, 1], [4], [2**63]])
 def test_the_core_refuses_points_that_do_not_rise_within_the_types(kept):
     with pytest.raises(InputError):
-        _core.sequence.curve_null(Corpus.from_texts(["abc"]).core, (kept, False, False), "corpus", (0, 0, 1), 1)
+        settings = [("kept", np.array(kept, float)), ("estimator", "plug-in"), ("others", "drop")]
+        _core.twins.observe(Corpus.from_texts(["abc"]).core, [("curve", settings)])

@@ -12,7 +12,7 @@ import pytest
 
 import symcore
 from symcore import progress
-from symcore._core import engine
+from symcore._core import twins as engine
 
 # One corpus for each kernel: bytes, a plain shuffle of bytes, rows, and the table sampler.
 CORPORA = {

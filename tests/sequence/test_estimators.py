@@ -10,10 +10,13 @@ from hypothesis import strategies as st
 
 import symcore
 from bench.reference import estimators as reference
-from symcore import Corpus, InputError, _core
+from symcore import Corpus, InputError
+from symcore.resampling.job import Job
+from symcore.resampling.settings import Settings
 from symcore.sequence.estimators import entropy, nsb_deviation
+from symcore.statistics.blocks import Blocks
+from symcore.statistics.entropy import Entropy
 
-core = _core.sequence
 NDD_COUNTS = [4, 12, 4, 5, 3, 1, 5, 1, 2, 2, 2, 2, 11, 3, 4, 12, 12, 1, 2]
 FROM_COUNTS = ["plug-in", "miller-madow", "chao-shen", "nsb"]
 small_texts = st.lists(st.text("abcde", min_size=1, max_size=12), min_size=1, max_size=8)
@@ -98,23 +101,29 @@ def test_mistakes_are_named(counts, options, cause):
         entropy(counts, **options)
 
 
+def observed(corpus, statistic, marked=False):
+    job = Job.of(corpus, Settings(permutations=0, boundaries="markers" if marked else "none"), statistic)
+    values = [None if np.isnan(value) else value for value in job.observe().rows[0][0].tolist()]
+    return values if len(values) > 1 else values[0]
+
+
 @given(small_texts, st.integers(1, 5), st.sampled_from(FROM_COUNTS), st.booleans())
 def test_blocks_and_contexts_are_counted_inside_texts(texts, context, estimator, marked):
     corpus = Corpus.from_texts(texts)
-    measured, types = (corpus.core.with_markers(), corpus.types + 2) if marked else (corpus.core, corpus.types)
+    types = corpus.types + 2 * marked
     texts = [f"<{text}>" if marked else text for text in texts]
 
     def estimate(size, kept):
         counts = Counter(text[i : i + kept] for text in texts for i in range(len(text) - size + 1))
         return entropy(counts, estimator=estimator, possible=types**kept) if counts else None
 
-    assert core.block_entropies(measured, estimator) == [estimate(size, size) for size in range(1, 7)]
+    assert observed(corpus, Blocks(estimator), marked) == [estimate(size, size) for size in range(1, 7)]
     if (whole := estimate(context + 1, context + 1)) is None:
         with pytest.raises(InputError, match="no text has"):
-            core.conditional_entropy(measured, context, 1, estimator)
+            observed(corpus, Entropy(context, estimator), marked)
     else:
         expected = whole - estimate(context + 1, context)
-        assert core.conditional_entropy(measured, context, 1, estimator) == pytest.approx(expected, abs=1e-11)
+        assert observed(corpus, Entropy(context, estimator), marked) == pytest.approx(expected, abs=1e-11)
 
 
 @pytest.mark.parametrize("copies", [1, 3], ids=["tallied whole", "tallied in parts"])
@@ -126,11 +135,17 @@ def test_real_corpora_agree_with_numpy(name, copies):
         np.concatenate([corpus.signs[::step] for step in steps]), np.tile(corpus.lengths, copies)
     )
     signs = corpus.signs.astype(np.int64)
-    assert core.conditional_entropy(corpus.core, 1, 2, "plug-in") == _core.engine.observe(corpus.core, 2).entropy
-    assert core.block_entropies(corpus.core, "chao-shen") == pytest.approx(reference.blocks(corpus, "chao-shen")(signs))
-    cases = [(1, 3, "miller-madow"), (1, 1, "kneser-ney"), (1, 2, "kneser-ney"), (1, 1, "chao-shen"), (1, 1, "nsb")]
+    assert observed(corpus, Blocks("chao-shen")) == pytest.approx(reference.blocks(corpus, "chao-shen")(signs))
+    cases = [
+        (1, 2, "plug-in"),
+        (1, 3, "miller-madow"),
+        (1, 1, "kneser-ney"),
+        (1, 2, "kneser-ney"),
+        (1, 1, "chao-shen"),
+        (1, 1, "nsb"),
+    ]
     for case in [*cases, *((context, 1, "plug-in") for context in range(2, 6))]:
-        assert core.conditional_entropy(corpus.core, *case) == pytest.approx(
+        assert observed(corpus, Entropy(case[0], case[2], case[1])) == pytest.approx(
             reference.conditional(corpus, *case)(signs)
         )
 
@@ -142,26 +157,28 @@ def test_kneser_ney_equals_the_entropy_of_its_full_table(name, falls_back):
     np.add.at(table, (corpus.signs[places], corpus.signs[places + 1]), 1)
     n = [np.sum(table == k) for k in range(5)]
     discounts = [k / 2 if falls_back else k - (k + 1) * n[1] / (n[1] + 2 * n[2]) * n[k + 1] / n[k] for k in (1, 2, 3)]
-    assert core.kneser_ney_discounts(corpus.core, 1) == pytest.approx((*discounts, falls_back))
+    notes = symcore.order(corpus, estimator="kneser-ney", permutations=1).notes
+    assert any("Kneser-Ney discounts" in note for note in notes) == falls_back
     taken = np.array([0, *discounts])[np.minimum(table, 3)]
     smoothed = table - taken + np.outer(taken.sum(1), (table > 0).sum(0) / (table > 0).sum())
     expected = sum(row.sum() * math.log2(row.sum()) - row @ np.log2(row) for r in smoothed if len(row := r[r > 0]))
-    assert core.conditional_entropy(corpus.core, 1, 1, "kneser-ney") == pytest.approx(expected / table.sum(), abs=1e-11)
+    assert observed(corpus, Entropy(1, "kneser-ney")) == pytest.approx(expected / table.sum(), abs=1e-11)
 
 
 @pytest.mark.parametrize("estimator", [*FROM_COUNTS, "kneser-ney"])
 def test_twins_with_the_observed_counts_give_exactly_the_observed_value(estimator):
-    corpus = symcore.corpora.load("english-words").stretch(2000).core
-    for measured in corpus, corpus.with_markers():
-        twins = core.conditional_null(measured, "pairs", 1, 1, estimator, (0, 0, 20), 2)
-        assert set(twins) == {core.conditional_entropy(measured, 1, 1, estimator)}
+    corpus, name = symcore.corpora.load("english-words").stretch(2000), f"entropy:estimator={estimator}"
+    for boundaries in "none", "markers":
+        result = symcore.measure(corpus, name, null="pairs", boundaries=boundaries, permutations=20, threads=2)
+        assert set(result.null_distribution[:, 0]) == {result.results["observed"].item()}
 
 
 def test_twins_do_not_depend_on_threads_or_ranges():
-    corpus = symcore.corpora.load("english-letters").stretch(2000).core
-    whole = core.block_null(corpus, "corpus", "nsb", (3, 0, 30), 1)
-    assert np.array_equal(whole[11:], core.block_null(corpus, "corpus", "nsb", (3, 11, 30), 3))
-    assert set(whole[:, 0]) == {core.block_entropies(corpus, "nsb")[0]}
+    corpus = symcore.corpora.load("english-letters").stretch(2000)
+    job = Job.of(corpus, Settings(permutations=30, seed=3), Blocks("nsb"))
+    [whole] = job.draw(0, 30, 1).rows
+    assert np.array_equal(whole[11:], job.draw(11, 30, 3).rows[0])
+    assert set(whole[:, 0]) == {observed(corpus, Blocks("nsb"))[0]}
     assert len(set(whole[:, 2])) == 30
 
 
@@ -171,4 +188,4 @@ def test_twins_do_not_depend_on_threads_or_ranges():
 )
 def test_senseless_combinations_are_refused(context, lag, estimator):
     with pytest.raises(InputError):
-        core.conditional_null(Corpus.from_texts(["abcabcabc"]).core, "corpus", context, lag, estimator, (0, 0, 1), 1)
+        observed(Corpus.from_texts(["abcabcabc"]), Entropy(context, estimator, lag))

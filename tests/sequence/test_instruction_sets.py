@@ -1,15 +1,19 @@
 import pytest
 
 import symcore
-from symcore._core import engine, sequence
+from symcore._core import sequence
+from symcore._core import twins as engine
+from symcore.resampling.nulls import NULLS
+from symcore.statistics.registry import STATISTICS
 
 
 def figures(corpus):
     draws = 0, 0, 5
+    smoothed = "curve:step=5,largest=20,estimator=kneser-ney,others=merge"
+    nulls = [{"null": name, "block": 7 if name == "blocks" else None} for name in NULLS]
     found = [
-        sequence.conditional_null(corpus.core, "corpus", 1, 1, "kneser-ney", draws, 1),
-        sequence.block_null(corpus.core, "corpus", "plug-in", draws, 1),
-        sequence.curve_null(corpus.core, ([5, 20], True, True), "corpus", draws, 1),
+        symcore.measure(corpus, "entropy:estimator=kneser-ney", smoothed, permutations=5).null_distribution,
+        *(symcore.measure(corpus, *STATISTICS, **null, permutations=3).null_distribution for null in nulls),
         symcore.pairs(corpus, permutations=5).null_distribution,
         *(sequence.roll_dice(reading, 638, draws, 1)[1] for reading in ("sum", "ordered")),
     ]

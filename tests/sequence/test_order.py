@@ -14,7 +14,7 @@ from scipy import stats
 import symcore
 from bench.reference import order as numpy_order
 from symcore import Corpus, InputError
-from symcore.sequence.figures import contrast
+from symcore.sequence.order.numbers import contrast
 
 TEXTS = st.lists(st.lists(st.integers(0, 6), min_size=1, max_size=12), min_size=1, max_size=8).filter(
     lambda texts: any(len(text) > 1 for text in texts)
@@ -155,7 +155,7 @@ def test_repeated_texts_are_judged_against_chance():
     assert "Do not trust" in notes(by_chance, unique=True)
     assert "50% of the texts repeat an earlier one, against 0% in a twin" in notes(formulaic)
     assert "repeat an earlier" not in notes(formulaic, unique=True)
-    assert "--unique would mislead" in notes(np.tile(by_chance[:100], (2, 1)))
+    assert "unique=True would mislead" in notes(np.tile(by_chance[:100], (2, 1)))
 
 
 def test_lags_find_order_that_neighbours_hide():
@@ -192,7 +192,7 @@ def test_the_gate_share_counts_twins():
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ({"null": "pairs"}, "--context 2"),
+        ({"null": "pairs"}, "longer context="),
         ({"estimator": "kneser-ney", "context": 2}, "pairs alone"),
         ({"estimator": "kneser-ney", "blocks": True}, "pairs alone"),
         ({"lags": 2, "context": 2}, "choose one"),

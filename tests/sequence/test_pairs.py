@@ -99,8 +99,8 @@ def test_long_signs_that_the_font_lacks_stay_inside_the_plot(tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"null": "pairs"}, "keeps every pair"),
-        ({"lag": 4}, "lower --lag"),
+        ({"null": "pairs"}, "pairs cannot change"),
+        ({"lag": 4}, "lower lag="),
         ({"damping": float("nan")}, "damping must"),
         ({"top": 0}, "top must"),
     ],

@@ -118,7 +118,7 @@ def test_extreme_sizes_give_nulls_and_never_nan(texts, budget, tmp_path):
 
 
 def test_a_budget_that_no_system_fills_is_refused():
-    with pytest.raises(InputError, match="--budget full"):
+    with pytest.raises(InputError, match='budget="full"'):
         symcore.panel(budget=100_000)
 
 

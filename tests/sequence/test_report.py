@@ -77,7 +77,7 @@ def test_order_reports_its_own_options_beside_the_panel(cli, tmp_path):
     options = ["--permutations", 5, "--null", "pairs", "--context", 2, "--unique", "--boundaries", "markers"]
     assert cli("order", tmp_path / "mine.txt", *options, "--report", tmp_path / "r.html").status == 0
     page = (tmp_path / "r.html").read_text("utf-8")
-    assert "null pairs; boundaries markers; context 2" in page
+    assert "null pairs; boundaries markers; unique yes; collapse_runs no; context 2" in page
     assert "As it was run (null pairs, context 2, estimator plug-in), 9 signs of mine" in page
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import symcore
-from symcore import Corpus, InputError, _core
+from symcore import Corpus, InputError
 from symcore.sequence.shuffles import shuffled_signs
 
 KEPT = {
@@ -42,8 +42,8 @@ def test_a_twin_is_the_corpus_of_its_texts_and_an_array_keeps_the_numbers():
 def test_they_are_the_twins_that_the_engine_measures_whatever_the_batches_and_threads():
     corpus = symcore.corpora.load("english-words").stretch(7000)
     twins = list(symcore.shuffles(corpus, permutations=160, rng=5, threads=3))
-    expected, _ = _core.engine.plug_in_null(corpus.core, "corpus", 1, (5, 0, 160), 1)
-    assert [_core.engine.observe(twin.core, 1).entropy for twin in twins] == expected.tolist()
+    expected = symcore.order(corpus, permutations=160, rng=5, threads=1).null_distribution
+    assert [symcore.order(twin, permutations=1).entropy for twin in twins] == expected.tolist()
 
 
 def test_twins_are_drawn_as_they_are_needed():

@@ -30,6 +30,11 @@ impl CLogC {
         self.0.get(count as usize).map_or_else(|| computed(count), |&value| value.into())
     }
 
+    /// The values of the counts from 0 to `largest`, if they are all in the table.
+    pub fn up_to(self, largest: u32) -> Option<&'static [u64]> {
+        self.0.get(..=largest as usize)
+    }
+
     /// The entropy in bits of cells within their rows, from the two sums and the number of items.
     pub fn entropy(rows: u128, cells: u128, items: usize) -> f64 {
         rows.saturating_sub(cells) as f64 / ONE / items as f64

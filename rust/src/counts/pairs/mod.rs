@@ -143,9 +143,13 @@ impl PairCounter {
 
     fn margin_sum(&mut self, signs: Signs, index: usize, side: usize) -> u128 {
         let table = CLogC::default();
-        self.fold_margin(signs, index, side, self.whole_margin, |sum, count, paired| {
-            sum + table.of(paired) - table.of(count)
-        })
+        // In most corpora every count is in the table and every sum fits 64 bits, which is quicker.
+        if let Some(small) = table.up_to(self.counts[0]).filter(|_| u64::try_from(self.whole_margin).is_ok()) {
+            let lost = |lost: u64, count: u32, paired: u32| lost + (small[count as usize] - small[paired as usize]);
+            return self.whole_margin - u128::from(self.fold_margin(signs, index, side, 0, lost));
+        }
+        let add = |sum, count, paired| sum + table.of(paired) - table.of(count);
+        self.fold_margin(signs, index, side, self.whole_margin, add)
     }
 
     /// Folds `add(sum, count, paired)` over the signs that are first (`side` 0) or second (`side` 1) in fewer pairs than
