@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUST := Cargo.toml Cargo.lock $(shell find rust -name '*.rs')
 
-.PHONY: run test lint bench wheel corpora clean
+.PHONY: run test lint bench calibrate wheel corpora clean
 
 run: .venv/built
 	$(BIN)/symcore panel --permutations 100000
@@ -21,6 +21,10 @@ lint: .venv/built .venv/group-lint .venv/group-test
 # Name suites to run only those: make bench SUITES="order panel"
 bench: .venv/built .venv/group-bench
 	$(BIN)/python -m bench $(SUITES)
+
+# Name suites to run only those, and leave the manual as it is: make calibrate SUITES="order walk"
+calibrate: .venv/built
+	$(BIN)/python -m calibration $(SUITES)
 
 # The wheel is built from the sdist, which proves that the sdist is whole.
 wheel: .venv/group-build
