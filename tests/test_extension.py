@@ -45,7 +45,7 @@ POINTS = np.random.default_rng(0).random((6, 6))
 LABELS = np.array([0, 0, 1, 1, 2, 2], np.uint32)
 CELLS = np.array([[1, 1, 0], [1, 0, 1], [1, 1, 1], [0, 1, 1], [1, -1, 0]], np.int8)
 DRAWS, TREE, LAW = (0, 0, 2), [[0, 1], [2, 3]], [0.5, 0.5, 0.25]
-NULL = "blocks", 2, LABELS[:3]
+NULL = "blocks", 2, LABELS[:3], True
 
 
 def request(name, **settings):
@@ -213,7 +213,7 @@ def test_no_statistic_panics_on_odd_settings_corpora_or_nulls(valid):
                 twins.measure(CORPUS, [(valid[0], replaced(valid[1], place, (name, bad)))], NULL, DRAWS, False, 1)
     for corpus, null in product(ODD_CORPORA, NULLS):
         with suppress(*REFUSALS):
-            twins.measure(corpus, [valid], (null, 2, LABELS[:0]), DRAWS, False, 1)
+            twins.measure(corpus, [valid], (null, 2, LABELS[:0], True), DRAWS, False, 1)
 
 
 def as_field(array):

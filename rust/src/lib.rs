@@ -6,6 +6,7 @@
 //! Only `bindings` knows Python. Long work goes through [`work::Work`], and randomness comes from a
 //! [`random::Stream`] per replicate, so that a seed gives the same numbers on any number of threads.
 
+pub mod copies;
 pub mod corpus;
 pub mod counts;
 pub mod error;

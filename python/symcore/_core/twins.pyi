@@ -10,14 +10,14 @@ MAX_VALUES: int
 
 # A statistic's name and its settings.
 _Request: TypeAlias = tuple[str, Sequence[tuple[str, str | NDArray[np.float64]]]]
-# A null's name, its block size, and each text's stratum or no strata.
-_Null: TypeAlias = tuple[str, int, NDArray[np.uint32]]
+# A null's name, its block size, each text's stratum or no strata, and whether a twin's texts must all differ.
+_Null: TypeAlias = tuple[str, int, NDArray[np.uint32], bool]
 # The seed, the first twin's number and one past the last one's.
 _Draws: TypeAlias = tuple[int, int, int]
 # The twins' rows end to end; each statistic's width; each one's totals from each thread; and the places that moved
 # with the number of twins in which they were counted.
 _Measured: TypeAlias = tuple[NDArray[np.float64], list[int], list[list[NDArray[np.uint64]]], list[int]]
-_Purpose: TypeAlias = Literal["replicate", "sample", "cut", "halves", "copies"]
+_Purpose: TypeAlias = Literal["replicate", "sample", "cut", "halves"]
 
 def observe(corpus: Corpus, requests: Sequence[_Request]) -> _Measured: ...
 def measure(

@@ -8,9 +8,11 @@ HELP = {
     "blocks of signs.  [default: corpus]",
     "strata": "Shuffle only among the texts that share their value in this column.",
     "block": "How many signs stay together in a shuffle. The null is then blocks.",
-    "unique": "Count each distinct text once.",
+    "unique": "Count copies once; under a null that stays within texts, all texts that have the same signs. By default "
+    "only under the Markov nulls.",
     "collapse_runs": "Count a run of one sign as a single sign. The null is then runs.",
-    "budget": "Keep only the first N signs.",
+    "budget": "Measure only N signs.",
+    "sample": "Which signs the budget takes: whole texts at random, or the first.",
     "boundaries": "Whether each text gets a start and an end marker.",
     "by": "Repeat this for each group of texts that share their value in this column.",
     "rng": "The same seed gives the same numbers.",
@@ -19,7 +21,7 @@ HELP = {
 }
 
 # What a default of `None` means.
-DEFAULTS = {"budget": "full", "threads": "all cores"}
+DEFAULTS = {"permutations": "10,000; fewer beyond 100,000 signs", "budget": "full", "threads": "all cores"}
 
 # Placeholders that say more than the type does. A keyword that ends in "column" gets NAME.
 METAVARS = {

@@ -17,7 +17,7 @@ from symcore.resampling.comparison import compare
 from symcore.resampling.job import Job, Values
 from symcore.resampling.nulls import NullName
 from symcore.resampling.runner import run_all
-from symcore.resampling.settings import Budget, Settings
+from symcore.resampling.settings import Budget, Sample, Settings
 from symcore.result import Result
 from symcore.statistics.curve import Curve, CurveEstimator, Others
 
@@ -58,10 +58,11 @@ def curve(
     largest: int = Curve.largest,
     permutations: int = 100,
     budget: Budget = 7000,
+    sample: Sample = "random",
     null: NullName | None = None,
     block: int | None = None,
     strata: str | Iterable[str] | None = None,
-    unique: bool = False,
+    unique: bool | None = None,
     collapse_runs: bool = False,
     by: By = None,
     added: bool = True,

@@ -14,8 +14,8 @@ def about_run(own: OrderResult, panel_null: str) -> str:
     """For a result of `order` that the panel cannot match."""
     asked = ", ".join(f"{name} {own.conventions[name]}" for name in ("null", "context", "estimator"))
     return (
-        f"As it was run ({asked}), {_order_in(own)} The other findings use the panel's size, the {panel_null} null and "
-        "the plug-in entropy of pairs."
+        f"{own.name}, as it was run ({own.tokens:,} signs, {asked}): {own.finding} The other findings use the panel's "
+        f"size, the {panel_null} null and the plug-in entropy of pairs."
     )
 
 
@@ -26,11 +26,13 @@ def about_dice(rolled: DiceResult) -> str:
 
 def about_own(own: OrderResult, systems: pl.DataFrame, neighbours: pl.DataFrame) -> Iterator[str]:
     known = systems.filter(pl.col("class") != "unknown")
-    ranking = (
-        f" That is more than {_below(known, 'writing', own.order_bits)} writing systems and "
-        f"{_below(known, 'not-writing', own.order_bits)} systems that are not writing."
-    )
-    yield f"At the panel's size, {_order_in(own)}{ranking if own.p_value <= LEVEL else ''}"
+    yield f"{own.name}, at the panel's size of {own.tokens:,} signs: {own.finding}"
+    if own.p_value <= LEVEL:
+        yield (
+            f"By the published test, which counts dependence of any kind, its {own.order_bits:.3g} bits are more than "
+            f"those of {_below(known, 'writing', own.order_bits)} writing systems and "
+            f"{_below(known, 'not-writing', own.order_bits)} systems that are not writing."
+        )
     nearest = neighbours.filter(name=own.name).head(3)
     if len(nearest):
         listed = ", ".join(f"{name} ({group})" for name, group in nearest.select("neighbour", "group").rows())
@@ -51,20 +53,24 @@ def about_panel(
     ordered = pl.col("p_value") <= LEVEL
     if can_reject(twins):
         yield (
-            f"Order is detectable (p ≤ {LEVEL}) in {_share(writing, ordered)} writing systems, and in "
+            f"Signs depend on their neighbours (p ≤ {LEVEL}) in {_share(writing, ordered)} writing systems, and in "
             f"{_share(controls, ordered)} systems that are not writing."
         )
-    if regression.r2_with_class is not None:
+    if regression.p_value is not None:
         yield (
             f"The entropy of a system's shuffled twins, which have no order, explains {regression.r2:.0%} of the "
             f"variance in entropy. Knowing which systems are writing raises that to {regression.r2_with_class:.0%} "
-            f"(coefficient {regression.coefficient:.3f} bits, p = {regression.p_value:.2g})."
+            f"(coefficient {regression.coefficient:.2f} bits, 95% interval {regression.low:.2f} to "
+            f"{regression.high:.2f})."
         )
     scores = auc.filter(size=size).drop_nulls("auc")
     relative = scores.filter(pl.col("controls") != "all", measure="relative_entropy")
     if len(relative):
         listed = ", ".join(f"{score:.2f} against {name}" for name, score in relative.select("controls", "auc").rows())
-        yield f"Relative entropy tells writing from the rest with an AUC of {listed} controls. A coin scores 0.50."
+        yield (
+            f"Relative entropy has an AUC of {listed} controls. An AUC of 1 would put all writing below them, and 0 "
+            "all writing above."
+        )
     best = scores.filter(controls="all").sort("auc", descending=True, maintain_order=True).row(0, named=True)
     yield (
         f"The best measure is {best['measure']}, with an AUC of {best['auc']:.2f} against the {best['control_count']} "
@@ -77,15 +83,6 @@ def about_panel(
         f"their shuffled twins. It also passes {_share(controls, passes)} systems that are not writing, and "
         f"{control_twins:.0%} of theirs."
     )
-
-
-def _order_in(own: OrderResult) -> str:
-    signs = f"{own.tokens:,} signs of {own.name}"
-    if own.p_value <= LEVEL:
-        return f"{signs} show {own.order_bits:.3g} bits of order (p = {own.p_value:.2g})."
-    if can_reject(len(own.null_distribution)):
-        return f"{signs} show no more order than shuffling gives by chance (p = {own.p_value:.2g})."
-    return f"{signs} had too few twins to test their order."
 
 
 def _share(systems: pl.DataFrame, condition: pl.Expr) -> str:

@@ -63,7 +63,7 @@ def matched_samples(
     parts = {name: part for name, part in parts.items() if part.tokens > part.texts}
     if not parts:
         raise InputError(f"no system has {size:,} signs: lower {option('budget')}, or give {option('budget', 'full')}")
-    return settings, parts
+    return settings.sized_for(max(parts.values(), key=lambda part: part.tokens)), parts
 
 
 def budget_notes(size: int | None, asked: int | None, too_small: Sequence[str], added: Sequence[str]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import polars as pl
 
-from symcore import checks, corpora
+from symcore import checks, corpora, progress
 from symcore.by_group import By
 from symcore.corpora import System
 from symcore.corpus import Corpus
@@ -15,9 +15,10 @@ from symcore.errors import option
 from symcore.panels import findings, scoring
 from symcore.panels.matching import budget_notes, matched_samples, own_systems, settings_for
 from symcore.resampling.nulls import NullName
-from symcore.resampling.runner import run_all
-from symcore.resampling.settings import Boundaries, Budget, Settings
+from symcore.resampling.runner import run, run_all
+from symcore.resampling.settings import Boundaries, Budget, Sample, Settings
 from symcore.result import PYTHON_ONLY, Result
+from symcore.sequence.order.ladder import Rung, rung_jobs
 from symcore.sequence.order.method import OrderResult, order_result
 from symcore.sequence.order.numbers import FEW_TWINS, Numbers, as_frame, jobs_for, marker_note, next_numbers
 from symcore.statistics.entropy import Entropy
@@ -60,13 +61,14 @@ class PanelResult(Result):
 
 def panel(
     *own_corpora: Corpus,
-    permutations: int = 10_000,
+    permutations: int | None = None,
     budget: Budget = 7000,
+    sample: Sample = "random",
     null: NullName | None = None,
     block: int | None = None,
     strata: str | Iterable[str] | None = None,
     boundaries: Boundaries = "none",
-    unique: bool = False,
+    unique: bool | None = None,
     collapse_runs: bool = False,
     by: By = None,
     added: bool = True,
@@ -103,12 +105,14 @@ def panel(
         at_budget[name], twins = next_numbers(jobs, drawn)
         # The user's corpora come first, and only their twins are kept.
         if len(at_budget) <= len(own):
-            own_results.append(order_result(jobs[0], settings, at_budget[name], twins))
+            with progress.listening(lambda _share: None):
+                rungs = [Rung.of(job, run(job, settings)) for job in rung_jobs(parts[name], settings, Entropy())]
+                own_results.append(order_result(jobs[0], settings, at_budget[name], twins, rungs))
     at_own_size = {name: next_numbers(jobs, drawn)[0] for name, jobs in unmatched.items()}
 
     systems = _table([*own, *known], at_budget)
     by_size = {"own": systems} if size is None else {"matched": systems, "own": _table(known, at_own_size)}
-    regression, auc = scoring.regress(systems, seed), scoring.auc_table(by_size, seed)
+    regression, auc = scoring.regress(systems), scoring.auc_table(by_size)
     neighbours = scoring.neighbours(systems)
     sentences = [sentence for result in own_results for sentence in findings.about_own(result, systems, neighbours)]
     result = PanelResult(
@@ -149,4 +153,3 @@ def _notes(result: PanelResult, asked: int | None, flipped: Sequence[str]) -> It
         yield "Too few systems of each class fill the budget to fit the whole regression."
     if result.auc["auc"].has_nulls():
         yield "An AUC is undefined where no writing system or no control has that measure at that size."
-    yield "Intervals resample sources. With few sources of controls they understate the uncertainty."

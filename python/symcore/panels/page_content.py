@@ -46,8 +46,10 @@ def page_content(result: PanelResult | OrderResult, threads: int | None) -> Page
     # The report's other statistics are of pairs, and could not vary under a null that keeps those.
     plain = "runs" if stated["collapse_runs"] else "corpus"
     null = plain if Fact.grams(2) in NULLS[stated["null"]].keeps else stated["null"]
-    shared: dict[str, Any] = {name: stated[name] for name in ("block", "strata", "unique", "collapse_runs")}
-    shared |= {"null": null, "rng": result.seed, "threads": threads}
+    shared: dict[str, Any] = {name: stated[name] for name in ("block", "strata", "collapse_runs")}
+    # Where the run has the default null, each method keeps its own.
+    shared |= {"null": None if null == "corpus" else null, "unique": stated["unique"] or None}
+    shared |= {"sample": stated["sample"] or "random", "rng": result.seed, "threads": threads}
     tested = {**shared, "permutations": min(stated["permutations"], _MOST_TWINS), "boundaries": stated["boundaries"]}
     if isinstance(result, PanelResult):
         placed, own = result, result.own

@@ -1,24 +1,23 @@
 """Whether any measure tells the panel's writing from the rest.
 
-Systems from one source, such as a book's letters and its words, are not independent. So whatever is shuffled or
-resampled here is a source.
+Systems from one source, such as a book's letters and its words, are not independent. So every interval here
+counts sources.
 """
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from symcore.resampling.comparison import compare
 from symcore.statistics.rule import VERDICTS
 
 # Which way writing is claimed to lie. Fixed in advance, so an AUC can be worse than a coin's.
 DIRECTIONS = {"relative_entropy": -1, "c_r": 1, "repetition_rate": -1, "order_bits": 1, "ljz_p": 1}
 CONTROL_SETS = ("molecular", "human-made", "natural")
-CLASS_SHUFFLES = 10_000
-BOOTSTRAPS = 2000
 NEAREST = 5
+_Z = NormalDist().inv_cdf(0.975)
 
 _WRITING, _CONTROL = pl.col("class") == "writing", pl.col("class") == "not-writing"
 _AUC_SCHEMA = {
@@ -38,7 +37,8 @@ class Regression:
         r2: The share of variance explained.
         r2_with_class: The same once an indicator of writing is added.
         coefficient: The indicator's coefficient in bits.
-        p_value: The chance of one as large, either way, when classes are shuffled among sources.
+        low: The lower end of its 95% interval, and `high` the upper, from errors that are clustered by source (CR2).
+        p_value: The two-sided test of that coefficient. The last three need two sources of each class.
     """
 
     systems: int
@@ -47,10 +47,12 @@ class Regression:
     r2: float | None = None
     r2_with_class: float | None = None
     coefficient: float | None = None
+    low: float | None = None
+    high: float | None = None
     p_value: float | None = None
 
 
-def regress(systems: pl.DataFrame, seed: int) -> Regression:
+def regress(systems: pl.DataFrame) -> Regression:
     known = systems.filter(_WRITING | _CONTROL)
     twin, entropy = known["null_mean"].to_numpy(), known["entropy"].to_numpy()
     if len(known) < 4 or np.ptp(twin) == 0 or np.ptp(entropy) == 0:
@@ -63,21 +65,50 @@ def regress(systems: pl.DataFrame, seed: int) -> Regression:
     r2 = float(1 - left @ left / total)
 
     # By Frisch and Waugh, an added indicator's coefficient comes from the two sets of residuals.
-    members = _members(known)
-    writing = members @ (known["class"] == "writing").to_numpy() > 0
-    shuffled = np.random.default_rng(seed).permuted(np.tile(writing, (CLASS_SHUFFLES, 1)), axis=1)
-    indicators = np.vstack([writing, shuffled]) @ (members @ residuals)
-    squares = (indicators**2).sum(axis=1)
-    if squares[0] < 1e-12:
+    is_writing = (known["class"] == "writing").to_numpy()
+    indicator = residuals @ is_writing
+    if (squares := indicator @ indicator) < 1e-12:
         return Regression(len(known), intercept, slope, r2)
-    coefficients = indicators @ left / np.maximum(squares, 1e-12)
-    p_value = compare(abs(coefficients[0]), np.abs(coefficients[1:]), "greater").p_value
-    gain = float(coefficients[0] ** 2 * squares[0] / total)
-    return Regression(len(known), intercept, slope, r2, r2 + gain, float(coefficients[0]), p_value)
+    coefficient = float(indicator @ left / squares)
+    fit = len(known), intercept, slope, r2, r2 + float(coefficient**2 * squares / total), coefficient
+    if min(known.filter(side)["source"].n_unique() for side in (_WRITING, _CONTROL)) < 2:
+        return Regression(*fit)
+    return Regression(
+        *fit,
+        *_clustered_test(
+            entropy, indicator / squares, residuals - np.outer(indicator, indicator) / squares, _members(known)
+        ),
+    )
 
 
-def auc_table(by_size: dict[str, pl.DataFrame], seed: int) -> pl.DataFrame:
-    """Each measure's AUC against each set of controls, with a 95% bootstrap interval."""
+def _clustered_test(
+    outcomes: NDArray[np.float64],
+    weights: NDArray[np.float64],
+    residuals: NDArray[np.float64],
+    members: NDArray[np.float64],
+) -> tuple[float, ...]:
+    """The interval and p-value of the coefficient `weights @ outcomes`, after Bell and McCaffrey (2002).
+
+    `residuals` is the matrix that turns outcomes into residuals. Each source's are scaled up by as much as the fit
+    shrinks them, and the degrees of freedom are those of the resulting variance.
+    """
+    from scipy.special import stdtr, stdtrit
+
+    terms = []
+    for member in members > 0:
+        shrinkage, axes = np.linalg.eigh(residuals[np.ix_(member, member)])
+        scale = np.where(shrinkage > 1e-9, shrinkage, np.inf) ** -0.5
+        terms.append(residuals[:, member] @ (axes * scale) @ axes.T @ weights[member])
+    products = np.inner(terms, terms)
+    if (error := float(np.linalg.norm(np.dot(terms, outcomes)))) < 1e-12:
+        return ()
+    coefficient, freedom = float(weights @ outcomes), np.trace(products) ** 2 / (products**2).sum()
+    margin = float(stdtrit(freedom, 0.975)) * error
+    return coefficient - margin, coefficient + margin, float(2 * stdtr(freedom, -abs(coefficient) / error))
+
+
+def auc_table(by_size: dict[str, pl.DataFrame]) -> pl.DataFrame:
+    """Each measure's AUC against each set of controls, with a 95% interval."""
     rows = []
     for size, systems in by_size.items():
         added = sorted(set(systems.filter(_CONTROL)["group"]) - set(CONTROL_SETS))
@@ -87,21 +118,19 @@ def auc_table(by_size: dict[str, pl.DataFrame], seed: int) -> pl.DataFrame:
             for name in (*CONTROL_SETS, *added, "all"):
                 controls = every_control if name == "all" else every_control.filter(group=name)
                 counts = len(writing), len(controls), controls["source"].n_unique()
-                rows.append((measure, name, size, *_auc(writing, controls, seed), *counts))
+                rows.append((measure, name, size, *auc_interval(writing, controls), *counts))
     return pl.DataFrame(rows, _AUC_SCHEMA, orient="row")
 
 
-def _auc(writing: pl.DataFrame, controls: pl.DataFrame, seed: int) -> tuple[float | None, ...]:
+def auc_interval(writing: pl.DataFrame, controls: pl.DataFrame) -> tuple[float | None, ...]:
     if writing.is_empty() or controls.is_empty():
         return None, None, None
     wins = (1 + np.sign(np.subtract.outer(writing["score"].to_numpy(), controls["score"].to_numpy()))) / 2
-    rng = np.random.default_rng(seed)
-    rows, columns = (
-        rng.multinomial(len(members), np.full(len(members), 1 / len(members)), BOOTSTRAPS) @ members
-        for members in (_members(writing), _members(controls))
-    )
-    resampled = (rows @ wins * columns).sum(axis=1) / (rows.sum(axis=1) * columns.sum(axis=1))
-    return float(wins.mean()), *np.quantile(resampled, [0.025, 0.975]).tolist()
+    # An AUC varies no more than a share among as many trials as the smaller side has sources: Wilson's interval.
+    auc, slack = float(wins.mean()), _Z**2 / min(side["source"].n_unique() for side in (writing, controls))
+    margin = (slack * auc * (1 - auc) + slack**2 / 4) ** 0.5
+    low, high = ((auc + slack / 2 + side * margin) / (1 + slack) for side in (-1, 1))
+    return auc, min(max(low, 0), auc), max(min(high, 1), auc)
 
 
 def _members(systems: pl.DataFrame) -> NDArray[np.float64]:

@@ -13,7 +13,6 @@ from matplotlib.figure import Figure
 from symcore.files import write_whole
 from symcore.panels.method import PanelResult
 from symcore.panels.page_content import PageContent, page_content
-from symcore.panels.scoring import BOOTSTRAPS, CLASS_SHUFFLES
 from symcore.report import palette, panel_plots, plots
 from symcore.report.markup import templates
 from symcore.report.view import document
@@ -82,8 +81,6 @@ def _page(found: PageContent) -> str:
         charts=charts,
         tables=panel.tables(found.panel),
         credits=sorted({(system.credit, system.terms) for system in found.systems if system.credit}),
-        class_shuffles=CLASS_SHUFFLES,
-        bootstraps=BOOTSTRAPS,
     )
 
 

@@ -28,8 +28,9 @@ class FamilyTest:
     Attributes:
         members: Their places in the family.
         counts: Their observed counts.
-        means: The mean count over all arrangements, the observed one included; likewise `deviations`.
-        scores: (count − mean) / √(deviation² + damping), or 0 for a count that cannot vary.
+        means: The twins' mean count, and `deviations` their sample standard deviation (NaN for one twin).
+        scores: (count − mean) / √(variance + damping), with the mean and variance of all arrangements, the observed one
+            included; 0 for a count that cannot vary.
         p_values: Each one's, corrected over the family.
         largest: Each twin's largest |score|.
     """
@@ -59,13 +60,12 @@ def family_test(job: Job, family: Family, settings: Settings, *, least: int, dam
         drawn = run(job.measuring(family), settings)
     parts = [totals.reshape(-1, 3).T for totals in (*job.measuring(family).observe().totals[0], *drawn.totals[0])]
     members = np.flatnonzero(np.max([part[2] for part in parts], axis=0) >= least)
-    sums, squares = np.sum([part[:2, members] for part in parts], axis=0)
-    counts, arrangements = parts[0][0, members].astype(np.int64), np.uint64(job.permutations + 1)
-    # The squares were summed modulo 2^64. Around the whole part of the mean, their sum is small and so comes out exact.
-    whole, rest = np.divmod(sums, arrangements)
-    means = whole + rest / arrangements
-    deviations = np.sqrt((squares - whole * (sums + rest)) / arrangements - (rest / arrangements) ** 2)
-    scales = 1 / np.where(deviations > 0, np.sqrt(deviations**2 + damping), np.inf)
+    sums, squares = np.sum([part[:2, members] for part in parts[1:]], axis=0)
+    own, twins = parts[0][0, members], job.permutations
+    twin_means, twin_variances = _moments(sums, squares, twins)
+    deviations = np.sqrt(twin_variances * (twins / (twins - 1) if twins > 1 else np.nan))
+    counts, (means, variances) = own.astype(np.int64), _moments(sums + own, squares + own * own, twins + 1)
+    scales = 1 / np.where(variances > 0, np.sqrt(variances + damping), np.inf)
     # The core scores the twins by the same two operations, so equal counts tie exactly.
     scores, largest = (counts - means) * scales, np.zeros(job.permutations)
     if len(members):
@@ -73,4 +73,11 @@ def family_test(job: Job, family: Family, settings: Settings, *, least: int, dam
         placed[:, members] = means, scales
         with progress.stage(1, 1, 2):
             largest = run(job.measuring(replace(family, means=placed[0], scales=placed[1])), settings).rows[0][:, 0]
-    return FamilyTest(members, counts, means, deviations, scores, p_values(abs(scores), largest), largest, drawn.moved)
+    corrected = p_values(abs(scores), largest)
+    return FamilyTest(members, counts, twin_means, deviations, scores, corrected, largest, drawn.moved)
+
+
+def _moments(sums: NDArray[np.uint64], squares: NDArray[np.uint64], count: int) -> tuple[Floats, Floats]:
+    """Means and variances. The squares were summed modulo 2^64, but around the mean's whole part their sum is exact."""
+    whole, rest = np.divmod(sums, np.uint64(count))
+    return whole + rest / count, (squares - whole * (sums + rest)) / count - (rest / count) ** 2

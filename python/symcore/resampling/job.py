@@ -56,7 +56,7 @@ class Job:
     statistics: tuple[Statistic, ...]
     permutations: int
     seed: int
-    null: tuple[str, int, NDArray[np.uint32]]
+    null: tuple[str, int, NDArray[np.uint32], bool]
     gaps: tuple[NDArray[np.bool_], NDArray[np.bool_]] | None
     markers: bool
 

@@ -64,11 +64,13 @@ class Null:
         name: One of `NULLS`.
         block: The signs in a block, for the null "blocks".
         strata: Columns of the metadata. Signs move only among texts that agree in them.
+        distinct: Whether a twin's texts must all differ. That matters to "corpus" and "position" alone.
     """
 
     name: NullName = "corpus"
     block: int | None = None
     strata: tuple[str, ...] = ()
+    distinct: bool = False
 
     @classmethod
     def of(
@@ -91,6 +93,6 @@ class Null:
     def why_fixed(self, what: str) -> str:
         return f"the {self.name} null keeps {NULLS[self.name].description}, so {what} cannot change"
 
-    def for_core(self, corpus: Corpus) -> tuple[str, int, NDArray[np.uint32]]:
+    def for_core(self, corpus: Corpus) -> tuple[str, int, NDArray[np.uint32], bool]:
         strata = corpus.group_numbers(self.strata)[0] if self.strata else np.zeros(0, np.uint32)
-        return self.name, self.block or 0, strata if strata.any() else strata[:0]
+        return self.name, self.block or 0, strata if strata.any() else strata[:0], self.distinct

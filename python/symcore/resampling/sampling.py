@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symcore import _core
 from symcore.corpus import Corpus
@@ -29,8 +30,36 @@ def collapsed(corpus: Corpus) -> Corpus:
     )
 
 
-def without_copies(corpus: Corpus) -> Corpus:
-    return corpus[~corpus.core.repeats_earlier_text()]
+def share_of_copies(corpus: Corpus) -> float:
+    """The share of texts that repeat an earlier one."""
+    return float(corpus.core.repeats_earlier_text().mean())
+
+
+def distinct(corpus: Corpus) -> Corpus:
+    return _only(corpus, ~corpus.core.repeats_earlier_text())
+
+
+def distinct_without_fragments(corpus: Corpus, seed: int) -> Corpus:
+    is_whole = ~(corpus.gap_before | corpus.gap_after)
+    return distinct(corpus if is_whole.all() else corpus[is_whole | _originals(corpus, seed)])
+
+
+def one_of_each_multiset(corpus: Corpus, seed: int) -> Corpus:
+    """One of all the texts that have the same signs in any order, and no fragment that could come from another text.
+
+    Which texts stay does not depend on the order of their signs, so a test within texts stays exact. The one is chosen
+    at random, since the first of a sorted file would be the one whose signs are sorted.
+    """
+    return _only(corpus, _originals(corpus, seed))
+
+
+def _originals(corpus: Corpus, seed: int) -> NDArray[np.bool_]:
+    gaps = corpus.gap_before, corpus.gap_after
+    return (corpus.core.with_gaps(*gaps) if np.any(gaps) else corpus.core).originals(seed)
+
+
+def _only(corpus: Corpus, kept: NDArray[np.bool_]) -> Corpus:
+    return corpus if kept.all() else corpus[kept]
 
 
 def random_sample(corpus: Corpus, size: int, seed: int, index: int = 0) -> Corpus:

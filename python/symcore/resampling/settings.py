@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self, TypeAlias
 
 from symcore import checks
@@ -13,8 +13,16 @@ from symcore.resampling.nulls import Fact, Null, NullName
 
 Boundaries: TypeAlias = Literal["none", "markers"]
 Budget: TypeAlias = int | Literal["full"] | None
+Sample: TypeAlias = Literal["random", "first"]
 
-_STATED = "permutations", "null", "block", "strata", "boundaries", "budget", "unique", "collapse_runs"
+# By default a test draws this many twins, and fewer in proportion as its corpus exceeds so many signs.
+USUAL_TWINS, FEWEST_TWINS, _USUAL_SIGNS = 10_000, 199, 100_000
+
+_STATED = "permutations", "null", "block", "strata", "boundaries", "budget", "sample", "unique", "collapse_runs"
+
+
+def affordable(usual: int, signs: int) -> int:
+    return max(min(usual, usual * _USUAL_SIGNS // signs), min(usual, FEWEST_TWINS))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +30,7 @@ class Settings:
     """Which signs to measure, and how to draw their twins.
 
     Attributes:
+        null_is_chosen: Whether the user's options chose the null; likewise `twins_are_chosen` for their number.
         threads: How many to use; with an executor, in each of its tasks.
         offered: The names of the options that the method has, which its result states.
     """
@@ -31,10 +40,13 @@ class Settings:
     null: Null = field(default_factory=Null)
     boundaries: Boundaries = "none"
     budget: int | None = None
+    sample: Sample = "random"
     unique: bool = False
     collapse_runs: bool = False
     threads: int = 1
     executor: Executor | None = None
+    null_is_chosen: bool = True
+    twins_are_chosen: bool = True
     offered: tuple[str, ...] = ()
 
     @classmethod
@@ -48,8 +60,9 @@ class Settings:
 
         `null` is the method's default, and `twins` are the fewest and the most that it allows.
         """
-        given: Any = {"boundaries": "none", **arguments}.get
+        given: Any = {"boundaries": "none", "sample": "random", **arguments}.get
         checks.choice("boundaries", given("boundaries"), Boundaries)
+        checks.choice("sample", given("sample"), Sample)
         executor, budget, collapses = given("executor"), given("budget"), bool(given("collapse_runs"))
         if executor is not None and not isinstance(executor, Executor):
             raise InputError("executor must be a concurrent.futures.Executor; for a Dask client, client.get_executor()")
@@ -59,44 +72,66 @@ class Settings:
                 f"after {option('collapse_runs', True)} no sign follows itself, but in twins of the {chosen.name} "
                 f"null some would, which would pass for order; use {option('null', 'runs')} or a Markov null"
             )
+        # Copies always make a Markov null reject. A method whose default null stays within texts is wary of them too.
+        is_wary = "unique" in arguments and (chosen.name.startswith("markov") or chosen.name == null == "within")
+        unique = is_wary if given("unique") is None else bool(given("unique"))
+        permutations = USUAL_TWINS if given("permutations") is None else given("permutations")
         return cls(
-            permutations=checks.whole("permutations", given("permutations"), *twins),
+            permutations=checks.whole("permutations", permutations, *twins),
             seed=checks.seed(given("rng")),
-            null=chosen,
+            null=replace(chosen, distinct=unique),
             boundaries=given("boundaries"),
             budget=None if budget is None or budget == "full" else checks.whole("budget", budget, 2),
-            unique=bool(given("unique")),
+            sample=given("sample"),
+            unique=unique,
             collapse_runs=collapses,
             threads=checks.threads(1 if executor and given("threads") is None else given("threads")),
             executor=executor,
+            null_is_chosen=given("null") is not None or chosen.name != null,
+            twins_are_chosen=given("permutations") is not None,
             offered=tuple(name for name in _STATED if name in arguments),
         )
 
     @property
     def conventions(self) -> dict[str, object]:
         null = {"null": self.null.name, "block": self.null.block, "strata": list(self.null.strata) or None}
-        return {name: (vars(self) | null)[name] for name in self.offered}
+        stated = vars(self) | null | {"sample": self.budget and self.sample}
+        return {name: stated[name] for name in self.offered}
+
+    def sized_for(self, corpus: Corpus) -> Self:
+        """With fewer twins for a large corpus, unless the user chose their number."""
+        return self if self.twins_are_chosen else replace(self, permutations=affordable(USUAL_TWINS, corpus.tokens))
 
     def whole(self, corpus: Corpus) -> Corpus:
         """The corpus with runs collapsed and copies dropped, if that was asked for."""
         corpus = sampling.checked(corpus)
         corpus = sampling.collapsed(corpus) if self.collapse_runs else corpus
-        return sampling.without_copies(corpus) if self.unique else corpus
+        if self.unique and self.null.keeps(Fact.TEXT_SIGNS):
+            return sampling.one_of_each_multiset(corpus, self.seed)
+        if self.unique and self.null.name.startswith("markov"):
+            return sampling.distinct_without_fragments(corpus, self.seed)
+        return sampling.distinct(corpus) if self.unique else corpus
 
     def cut(self, whole: Corpus) -> Corpus:
         """As many signs as the budget allows."""
-        return whole if self.budget is None else whole.stretch(self.budget)
+        if self.budget is None:
+            return whole
+        return (
+            whole.stretch(self.budget)
+            if self.sample == "first"
+            else sampling.random_sample(whole, self.budget, self.seed)
+        )
 
     def with_pairs(self, whole: Corpus) -> Corpus:
         """The same, refused unless they hold a pair."""
         if whole.tokens == whole.texts:
             raise InputError(
                 f"{whole.name}: no text has two signs, so there are no pairs; if signs are not set apart by spaces, "
-                f"try {option('signs', 'letters')} or {option('separator')}, and if each has its own line or row, "
+                f"try {option('signs', 'characters')} or {option('separator')}, and if each has its own line or row, "
                 f"{option('texts', 'file')} or {option('text_column')}"
             )
         if (part := self.cut(whole)).tokens == part.texts:
-            raise InputError(f"{whole.name}: its first {self.budget:,} signs hold no pair; raise {option('budget')}")
+            raise InputError(f"{whole.name}: a sample of {self.budget:,} signs holds no pair; raise {option('budget')}")
         return part
 
     def refuse_fixed(self, what: str, *depends_on: Fact, remedy: str = "") -> None:

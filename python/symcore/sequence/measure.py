@@ -18,7 +18,7 @@ from symcore.resampling.job import Job, Values
 from symcore.resampling.nulls import NullName
 from symcore.resampling.runner import run
 from symcore.resampling.sampling import random_sample
-from symcore.resampling.settings import Boundaries, Budget, Settings
+from symcore.resampling.settings import Boundaries, Budget, Sample, Settings
 from symcore.result import PYTHON_ONLY, Result
 from symcore.statistics.lookup import Named, statistic_of
 
@@ -61,15 +61,16 @@ class MeasureResult(Result):
 def measure(
     corpus: Corpus,
     *statistics: Named,
-    permutations: int = 10_000,
+    permutations: int | None = None,
     null: NullName | None = None,
     block: int | None = None,
     strata: str | Iterable[str] | None = None,
     alternative: Alternative = "two-sided",
     sizes: int | Iterable[int] | None = None,
     budget: Budget = None,
+    sample: Sample = "random",
     boundaries: Boundaries = "none",
-    unique: bool = False,
+    unique: bool | None = None,
     collapse_runs: bool = False,
     rng: checks.Rng = 0,
     threads: int | None = None,
@@ -92,6 +93,7 @@ def measure(
     settings = Settings.of(locals())
     checks.choice("alternative", alternative, Alternative)
     corpus = settings.cut(settings.whole(corpus))
+    settings = settings.sized_for(corpus)
     job = Job.of(corpus, settings, *dict.fromkeys(map(statistic_of, statistics or ["entropy"])))
     sizes = _checked_sizes(sizes, corpus)
     rows, observed = _rows(job), _side_by_side(job.observe())[0]

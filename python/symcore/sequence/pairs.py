@@ -18,11 +18,10 @@ from symcore.errors import InputError, option
 from symcore.resampling.comparison import LEVEL
 from symcore.resampling.family import family_test
 from symcore.resampling.job import Job
-from symcore.resampling.nulls import NullName
+from symcore.resampling.nulls import Fact, NullName
 from symcore.resampling.runner import run
-from symcore.resampling.settings import Boundaries, Budget, Settings
+from symcore.resampling.settings import Boundaries, Budget, Sample, Settings
 from symcore.result import PYTHON_ONLY, Result
-from symcore.sequence.duplicates import duplicates_note
 from symcore.statistics.pair_counts import PairCounts, PairSearch
 
 # A pair is tested if some arrangement has it this often. That keeps the family near the size of the corpus.
@@ -34,8 +33,8 @@ _MARKERS = ("⟨start⟩", "⟨end⟩")
 class PairsResult(Result):
     """The pairs that are commoner or rarer than in the twins.
 
-    Each table has the columns `first second count null_mean null_sd z p_value`, with the signs as text. Means and
-    deviations are over the twins and the corpus together, and each p-value is corrected over all tested pairs.
+    Each table has the signs `first` and `second` as text, their `count`, the twins' `null_mean` and `null_sd`, the
+    `ratio` of the count to that mean, `z`, the `score` that the test uses, and the `p_value`, corrected over all pairs.
 
     Attributes:
         name: The corpus's name.
@@ -44,14 +43,14 @@ class PairsResult(Result):
         types: Their distinct signs.
         tested: How many pairs occur at least three times in the corpus or in some twin.
         p_value: The smallest corrected p-value, which tests whether any pair departs from the null.
-        critical_z: A pair whose |z| exceeds this has a p-value of at most 0.05.
+        critical_z: A pair whose |score| exceeds this has a p-value of at most 0.05.
         significant_above: How many such pairs are commoner than in the twins.
         significant_below: How many are rarer.
         moved: The mean share of places at which a twin differs from the corpus.
-        above: The pairs with the highest z.
-        below: The pairs with the lowest z, observed or not.
-        pairs: Every tested pair, from the highest z to the lowest.
-        null_distribution: Each twin's largest |z|.
+        above: The pairs with the highest scores.
+        below: The pairs with the lowest scores, observed or not.
+        pairs: Every tested pair, from the highest score to the lowest.
+        null_distribution: Each twin's largest |score|.
     """
 
     method: ClassVar[str] = "pairs"
@@ -76,7 +75,7 @@ class PairsResult(Result):
 def pairs(
     corpus: Corpus,
     *,
-    permutations: int = 10_000,
+    permutations: int | None = None,
     null: NullName | None = None,
     block: int | None = None,
     strata: str | Iterable[str] | None = None,
@@ -85,28 +84,35 @@ def pairs(
     damping: float = 1.0,
     boundaries: Boundaries = "none",
     budget: Budget = None,
-    unique: bool = False,
+    sample: Sample = "random",
+    unique: bool | None = None,
     collapse_runs: bool = False,
     rng: checks.Rng = 0,
     threads: int | None = None,
     executor: Executor | None = None,
 ) -> PairsResult:
-    """Set each pair's count beside its counts in shuffled twins, and correct by the largest |z| of each twin.
+    """Set each pair's count beside its counts in shuffled twins, and correct by the largest |score| of each twin.
 
     Args:
         corpus: The texts to measure.
+        null: What twins keep. By default each text's own signs (within), so that only order counts.
+        unique: Whether to count copies once, and under the within null all texts that have the same signs. By default
+            under that null and the Markov nulls.
         lag: How many places apart the two signs stand.
         top: How many pairs to list above and below the twins. CSV lists all.
-        damping: Added to each variance: z = (count − mean) / √(variance + damping). Without it, chance meetings of
-            rare signs give every twin a huge largest |z|, which hides the pairs that matter.
+        damping: Added to each variance: score = (count − mean) / √(variance + damping). Without it, chance meetings of
+            rare signs give every twin a huge largest |score|, which hides the pairs that matter.
     """
-    settings = Settings.of(locals())
+    settings = Settings.of(locals(), null="within")
     lag, top = checks.whole("lag", lag, 1, _core.MAX_SIGNS), checks.whole("top", top, 1, _core.MAX_SIGNS)
     if not isinstance(damping, Real) or not 0 <= float(damping) < math.inf:
         raise InputError(f"damping must be a number of at least 0, not {damping!r}")
     search = PairSearch(lag, LEAST_COUNT)
     settings.refuse_fixed("the counts of pairs", search.depends_on, remedy=f", or a longer {option('lag')}")
-    corpus = settings.with_pairs(settings.whole(corpus))
+    whole = settings.whole(corpus)
+    copies = corpus.texts - whole.texts
+    corpus = settings.with_pairs(whole)
+    settings = settings.sized_for(corpus)
     job = Job.of(corpus, settings, search)
     if np.diff(job.core.offsets).max() <= lag:
         raise InputError(f"{corpus.name}: no text has two signs {lag:,} apart; lower {option('lag')}")
@@ -124,12 +130,13 @@ def pairs(
         "count": test.counts,
         "null_mean": test.means,
         "null_sd": test.deviations,
-        "z": test.scores,
+        "ratio": test.counts / np.where(test.means > 0, test.means, np.nan),
+        "z": (test.counts - test.means) / np.where(test.deviations > 0, test.deviations, np.nan),
+        "score": test.scores,
         "p_value": test.p_values,
     }
-    table = pl.DataFrame(columns).sort("z", descending=True, maintain_order=True)
-    table = table.with_columns(z=pl.when(pl.col("null_sd") > 0).then("z"))
-    above, below = table.filter(pl.col("z") > 0), table.filter(pl.col("z") < 0).reverse()
+    table = pl.DataFrame(columns, nan_to_null=True).sort("score", descending=True, maintain_order=True)
+    above, below = table.filter(pl.col("score") > 0), table.filter(pl.col("score") < 0).reverse()
     result = PairsResult(
         name=corpus.name,
         texts=corpus.texts,
@@ -148,8 +155,7 @@ def pairs(
         seed=settings.seed,
         conventions={**settings.conventions, "lag": lag, "damping": float(damping)},
     )
-    notes = *settings.notes(corpus, test.moved), *_notes(result), duplicates_note(job, unique=unique)
-    return replace(result, notes=tuple(filter(None, notes)))
+    return replace(result, notes=(*settings.notes(corpus, test.moved), *_notes(result, settings, copies)))
 
 
 def _candidates(job: Job, settings: Settings) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
@@ -161,10 +167,17 @@ def _candidates(job: Job, settings: Settings) -> tuple[NDArray[np.uint64], NDArr
     return np.divmod(pl.Series(np.concatenate(found)).unique().sort().to_numpy(), np.uint64(2**32))
 
 
-def _notes(result: PairsResult) -> Iterator[str]:
+def _notes(result: PairsResult, settings: Settings, copies: int) -> Iterator[str]:
+    if copies:
+        alike = (
+            "could be copies or fragments of others, by their signs"
+            if settings.null.keeps(Fact.TEXT_SIGNS)
+            else "are copies"
+        )
+        yield f"Left out: {copies:,} texts that {alike}."
     if not result.tested:
         yield f"No pair occurs {LEAST_COUNT} times in the corpus or in any twin, so none is tested."
     if fixed := result.pairs["z"].null_count():
-        yield f"Pairs whose count cannot vary under this null have no z and p = 1: {fixed:,} of {result.tested:,}."
+        yield f"Pairs with the same count in all twins have no z, nor a ratio to 0: {fixed:,} of {result.tested:,}."
     if result.critical_z is None:
         yield f"With fewer than {round(1 / LEVEL) - 1} twins no p-value can reach {LEVEL}."

@@ -6,7 +6,9 @@ use pyo3::prelude::*;
 
 use super::arrays::Copied;
 use super::wait::interruptible;
+use crate::copies;
 use crate::corpus::Corpus;
+use crate::random::{Purpose, Stream};
 
 /// A validated corpus in memory that Rust owns. Jobs share it by cloning the `Arc`.
 #[pyclass(frozen, name = "Corpus", module = "symcore._core")]
@@ -50,6 +52,18 @@ impl PyCorpus {
     fn repeats_earlier_text<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<bool>>> {
         let corpus = self.0.clone();
         Ok(PyArray1::from_vec(py, interruptible(py, 1, move |_| Ok(corpus.repeats_earlier_text()))?))
+    }
+
+    fn originals<'py>(&self, py: Python<'py>, seed: u64) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        let corpus = self.0.clone();
+        Ok(PyArray1::from_vec(
+            py,
+            interruptible(py, 1, move |_| {
+                let mut turns = Vec::from_iter(0..corpus.text_count() as u32);
+                Stream::new(seed, Purpose::Copies, 0).shuffle(&mut turns);
+                Ok(copies::originals(&corpus, &turns))
+            })?,
+        ))
     }
 
     fn with_markers(&self, py: Python<'_>) -> Self {

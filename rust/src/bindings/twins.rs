@@ -17,8 +17,8 @@ pub fn draws((seed, start, stop): (u64, usize, usize), width: usize) -> PyResult
 }
 
 fn null_from(parts: &Bound<'_, PyAny>) -> PyResult<Null> {
-    let (name, block, strata): (String, usize, numpy::PyReadonlyArray1<u32>) = parts.extract()?;
-    Ok(Null { kind: Kind::named(&name, block)?, strata: strata.copied()? })
+    let (name, block, strata, distinct): (String, usize, numpy::PyReadonlyArray1<u32>, bool) = parts.extract()?;
+    Ok(Null { kind: Kind::named(&name, block)?, strata: strata.copied()?, distinct })
 }
 
 fn requests_from(requests: &Bound<'_, PyAny>) -> PyResult<Vec<Request>> {

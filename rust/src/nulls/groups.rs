@@ -1,5 +1,7 @@
 //! The nulls under which signs change places only inside their group: a text, a stratum, or a position.
 
+use std::ops::Range;
+
 use super::Text;
 use crate::dispatch;
 use crate::random::{Lanes, Stream};
@@ -73,6 +75,18 @@ impl<S: Sign> Groups<S> {
             self.signs.push(sign);
             self.ordinals.push(ordinal);
         }
+    }
+
+    /// For groups across texts: all places, group after group, and each group's span among them.
+    pub(super) fn places(&self) -> (Vec<u32>, Vec<Range<usize>>) {
+        let (mut places, mut end) = (vec![0; self.sources.len()], 0);
+        (0..).zip(&self.sources).for_each(|(place, &source)| places[source as usize] = place);
+        let groups = self.ordinals.chunk_by(|a, b| a < b);
+        let spans = groups.map(|group| {
+            end += group.len();
+            end - group.len()..end
+        });
+        (places, spans.collect())
     }
 
     pub fn draw<'s>(&self, stream: &mut Stream, signs: &'s mut Vec<S>, grouped: &'s mut Vec<S>) -> &'s [S] {

@@ -4,6 +4,7 @@ mod blocks;
 mod bytes;
 mod continuations;
 mod deal;
+mod distinct;
 mod graph;
 mod groups;
 mod runs;
@@ -17,6 +18,7 @@ pub use tables::Tables;
 use self::blocks::Blocks;
 use self::continuations::Continuations;
 use self::deal::Deal;
+use self::distinct::{Distinct, Seen};
 use self::groups::Groups;
 use self::runs::{Run, Runs};
 use self::trails::Trails;
@@ -72,11 +74,13 @@ pub struct Null {
     pub kind: Kind,
     /// Signs move only among texts that have the same number here. Empty if all texts may mix.
     pub strata: Vec<u32>,
+    /// Under `Corpus` and `Position`: whether a twin's texts must all differ, as the corpus's do.
+    pub distinct: bool,
 }
 
 impl From<Kind> for Null {
     fn from(kind: Kind) -> Self {
-        Self { kind, strata: Vec::new() }
+        Self { kind, strata: Vec::new(), distinct: false }
     }
 }
 
@@ -103,6 +107,7 @@ enum Shuffle<S> {
     Groups(Groups<S>),
     /// Between them, the two cover every text.
     Chains(Box<Trails<S>>, Continuations<S>),
+    Distinct(Distinct<S>),
     Runs(Runs),
     Blocks(Blocks<S>),
 }
@@ -116,6 +121,7 @@ struct Scratch<S> {
     walk: graph::Walk,
     runs: Vec<Run>,
     blocks: Vec<u32>,
+    seen: Seen,
 }
 
 /// One thread's room for a twin.
@@ -173,7 +179,10 @@ impl<'a, S: Sign> Prepared<'a, S> {
             let short = texts.clone().filter(|text| text.signs.len() <= longest_pooled);
             Shuffle::Chains(Box::new(Trails::new(long, order, corpus.types())), Continuations::new(short, order))
         };
+        let distinct = |groups| Shuffle::Distinct(Distinct::new(texts.clone(), &groups, seed));
         let shuffle = match null.kind {
+            Kind::Corpus if null.distinct => distinct(Groups::of_strata(texts.clone())),
+            Kind::Position if null.distinct => distinct(Groups::of_positions(texts.clone())),
             Kind::Corpus if null.strata.is_empty() => {
                 Shuffle::Deal(Deal::new(texts.map(|text| text.signs), corpus.types()))
             }
@@ -190,7 +199,7 @@ impl<'a, S: Sign> Prepared<'a, S> {
     }
 
     fn draw<'s>(&self, stream: &mut Stream, scratch: &'s mut Scratch<S>) -> &'s [S] {
-        let Scratch { signs, spare, marked, walk, runs, blocks } = scratch;
+        let Scratch { signs, spare, marked, walk, runs, blocks, seen } = scratch;
         let mut signs = match &self.shuffle {
             Shuffle::Deal(deal) => deal.draw(stream, signs, spare),
             Shuffle::Groups(groups) => groups.draw(stream, signs, spare),
@@ -200,6 +209,7 @@ impl<'a, S: Sign> Prepared<'a, S> {
                 continuations.draw(stream, signs, walk);
                 signs
             }
+            Shuffle::Distinct(chain) => chain.draw(stream, signs, spare, seen),
             Shuffle::Runs(chain) => chain.draw(stream, signs, runs),
             Shuffle::Blocks(shuffle) => shuffle.draw(stream, signs, blocks),
         };

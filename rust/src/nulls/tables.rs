@@ -34,7 +34,8 @@ impl<'a> Tables<'a> {
     /// The sampler, if it serves this null and beats shuffling. That must not depend on the machine, or seeds would
     /// not repeat.
     pub fn if_quicker(corpus: &'a Corpus, null: &Null) -> Option<Self> {
-        let serves = null.kind == Kind::Within || (null.kind == Kind::Corpus && null.strata.is_empty());
+        let serves =
+            null.kind == Kind::Within || (null.kind == Kind::Corpus && null.strata.is_empty() && !null.distinct);
         let draws = corpus.types().saturating_pow(2).saturating_mul(corpus.text_count());
         let pays = draws <= corpus.len() / SIGNS_PER_DRAW;
         (serves && pays && !(corpus.is_marked() && corpus.has_gaps())).then(|| Self::new(corpus, null.kind))

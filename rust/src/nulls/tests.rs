@@ -127,3 +127,22 @@ fn the_chain_behind_runs_keeps_the_uniform_law() {
         assert_uniform_over(all.clone(), twins);
     }
 }
+
+#[test]
+fn the_chain_of_distinct_texts_keeps_the_uniform_law() {
+    for (texts, kind) in [(&["ab", "ba", "aa", "c"][..], Kind::Corpus), (&["aab", "bba", "aba"], Kind::Position)] {
+        let corpus = Corpus::spelled(texts);
+        let mut all = arrangements(&corpus, kind);
+        all.retain(|signs| {
+            std::collections::BTreeSet::from_iter(corpus.spans().map(|span| &signs[span])).len() == texts.len()
+        });
+        let null = Null { distinct: true, ..kind.into() };
+        let twins = (0..20_000).map(|index| {
+            let start = &all[Stream::for_test(1, index).below(all.len() as u32) as usize];
+            Prepared::new(&corpus, start, &null, index)
+                .draw(&mut Stream::for_test(2, index), &mut Scratch::default())
+                .to_vec()
+        });
+        assert_uniform_over(all.clone(), twins);
+    }
+}

@@ -7,7 +7,7 @@ mod lanes;
 mod stream;
 
 pub use lanes::Lanes;
-pub use stream::{Purpose, Stream};
+pub use stream::{Purpose, Stream, split_mix};
 
 /// Fails if the tallies are further from their expectations than chance allows once in a million times.
 #[cfg(test)]

@@ -41,7 +41,6 @@ impl FromStr for Purpose {
             "sample" => Ok(Self::Sample),
             "cut" => Ok(Self::Cut),
             "halves" => Ok(Self::Halves),
-            "copies" => Ok(Self::Copies),
             _ => Err(Error::Input(format!("there are no streams for {name:?}"))),
         }
     }
@@ -59,7 +58,7 @@ fn mix(mut z: u64) -> u64 {
 
 /// Output `number` of SplitMix64 started at `key`.
 #[inline(always)]
-pub(super) fn split_mix(key: u64, number: usize) -> u64 {
+pub fn split_mix(key: u64, number: usize) -> u64 {
     mix(key.wrapping_add((number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)))
 }
 

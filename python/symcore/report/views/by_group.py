@@ -17,7 +17,7 @@ _MOST_DRAWN = 12
 _TITLE_INCHES = 0.3
 _SUMMARY_COLUMNS = 6
 # The summary prefers these columns, if the method's table has more than fit.
-_HEADLINE = {"tokens", "observed", "entropy", "null_mean", "order_bits", "z", "p_value"}
+_HEADLINE = {"tokens", "observed", "null_mean", "order_bits", "p_value", "within_bits", "within_p_value"}
 
 
 def blocks(result: Grouped[Result]) -> list[Block]:

@@ -16,11 +16,18 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_CONTRAST = {"entropy": ("entropy", ".4f"), "null_mean": ("twins", ".4f"), "order_bits": ("order", ".4f")}
+_CONTRAST = {"entropy": ("entropy", ".4f"), "null_mean": ("twins", ".4f"), "order_bits": ("bits", ".4f")}
 _TEST = {"z": ("z", ".1f"), "p_value": ("p", ".2g")}
+_KEEPS = {
+    "corpus": "sign counts",
+    "within": "each text's signs",
+    "interior": "and its first and last",
+    "runs": "its runs",
+}
 
 
 def blocks(result: OrderResult) -> list[Block]:
+    null, shows_rule = result.conventions["null"], result.conventions["rule"]
     context = result.conventions["context"]
     given = "the one before" if context == 1 else f"the {context} before"
     # Large corpora have so narrow a null that four decimals would hide it.
@@ -28,6 +35,9 @@ def blocks(result: OrderResult) -> list[Block]:
     sizes = counted(result.texts, "text"), counted(result.tokens, "sign"), counted(result.types, "type")
     shown_blocks: list[Block] = [
         Heading(f"{result.name}: {', '.join(sizes)}"),
+        Paragraph(result.finding),
+        *_tests(result),
+        Heading(f"Against the {null} null{': dependence of any kind' * (null == 'corpus')}"),
         Facts(
             [
                 ("entropy", shown(result.entropy, bits), f"bits in a sign, given {given}"),
@@ -38,8 +48,8 @@ def blocks(result: OrderResult) -> list[Block]:
                     f"bits in {counted(len(result.null_distribution), 'twin')}",
                 ),
                 ("null_sd", shown(result.null_sd, bits), "their standard deviation"),
-                ("order_bits", shown(result.order_bits, bits), "the order detectable at this size"),
-                ("z", shown(result.z, ".1f"), "that order in standard deviations"),
+                ("order_bits", shown(result.order_bits, bits), "how far the entropy is under theirs"),
+                ("z", shown(result.z, ".1f"), "the same in standard deviations"),
                 ("p_value", shown(result.p_value, ".3g"), "the chance of so low an entropy in a twin"),
                 ("ljz_p", shown(result.ljz_p, ".4f"), "the share of twins with a higher one"),
                 ("repetition_rate", shown(result.repetition_rate, ".4f"), "of repeated signs follow themselves"),
@@ -47,6 +57,8 @@ def blocks(result: OrderResult) -> list[Block]:
                 ("moved", shown(result.moved, ".4f"), "of the signs differ between a twin and the corpus"),
             ]
         ),
+    ]
+    rule_blocks: list[Block] = [
         Heading("The Lee-Jonathan-Ziman rule"),
         Facts(
             [
@@ -57,13 +69,18 @@ def blocks(result: OrderResult) -> list[Block]:
             ]
         ),
     ]
+    shown_blocks += rule_blocks if shows_rule else []
     if result.lags is not None:
+        columns = {"lag": ("lag", "d"), "information": ("information", ".4f"), **_CONTRAST, **_TEST}
+        del columns["entropy"]
+        columns["p_adjusted"] = "corrected", ".2g"
         shown_blocks += [
-            Heading("Order at a distance"),
-            Table.of(result.lags, {"lag": ("lag", "d"), **_CONTRAST, **_TEST}),
+            Heading(f"Mutual information at a distance, against the {null} null"),
+            Table.of(result.lags, columns),
         ]
     if result.windows is not None:
-        columns = {"start": ("after sign", ",d"), **_CONTRAST, **_TEST, "c_r": ("C_r", ".2f"), "verdict": ("rule", "")}
+        columns = {"start": ("after sign", ",d"), **_CONTRAST, **_TEST}
+        columns |= {"c_r": ("C_r", ".2f"), "verdict": ("rule", "")} if shows_rule else {}
         ranges = {name: result.windows[name].to_numpy() for name in ("entropy", "order_bits")}
         spans = [f"{name} from {values.min():.4f} to {values.max():.4f}" for name, values in ranges.items()]
         shown_blocks += [
@@ -77,11 +94,20 @@ def blocks(result: OrderResult) -> list[Block]:
     return shown_blocks
 
 
+def _tests(result: OrderResult) -> list[Block]:
+    if len(result.tests) == 1:
+        return []
+    columns = {"null": ("null", ""), "keeps": ("its twins keep", ""), "texts": ("texts", ",d"), "bits": ("bits", ".4f")}
+    rows = result.tests.with_columns(keeps=result.tests["null"].replace_strict(_KEEPS, default="shorter n-grams"))
+    return [Table.of(rows, {**columns, **_TEST, "moved": ("moved", ".0%")})]
+
+
 def table(result: OrderResult) -> "pl.DataFrame":
     """The corpus's row, then those of any lags, stretches and blocks, told apart by `part`."""
     import polars as pl
 
-    main = as_frame([vars(result)], Numbers, {"name": str})
+    strict = {f"{row['null']}_{name}": row[name] for row in result.tests[1:].to_dicts() for name in ("bits", "p_value")}
+    main = as_frame([vars(result)], Numbers, {"name": str}).with_columns(**strict, finding=pl.lit(result.finding))
     parts = {"lag": result.lags, "window": result.windows, "block": result.blocks}
     extra = [
         frame.with_columns(name=pl.lit(result.name), part=pl.lit(part))
@@ -106,8 +132,9 @@ def draw(result: OrderResult, figure: "Figure") -> None:
     draw_histogram(result, first)
     for axes, (frame, column, name) in zip(others, series, strict=True):
         axes.plot(frame[column], frame["null_mean"], "s--", color=palette.SHUFFLED, markersize=4, label="twins")
-        axes.plot(frame[column], frame["entropy"], "o-", color=palette.OBSERVED, markersize=4, label="observed")
-        axes.set(xlabel=name, ylabel="entropy (bits)")
+        measured = "information" if column == "lag" else "entropy"
+        axes.plot(frame[column], frame[measured], "o-", color=palette.OBSERVED, markersize=4, label="observed")
+        axes.set(xlabel=name, ylabel=f"{measured} (bits)")
         axes.locator_params("x", integer=True)
         axes.legend()
 
@@ -118,5 +145,10 @@ def draw_histogram(result: OrderResult, axes: "Axes", colour: str = palette.OBSE
 
     draw_null(axes, result.null_distribution, result.entropy, colour)
     axes.set_xlabel("entropy (bits)")
-    axes.set_title(f"{label(result.name, 28)}: {result.order_bits:.3g} bits of order, p = {result.p_value:.2g}")
+    lines = [
+        f"{null} null: {bits:.3g} bits, p = {p:.2g}" for null, bits, p in result.tests["null", "bits", "p_value"].rows()
+    ]
+    axes.set_title(
+        "\n".join([f"{label(result.name, 24)}, {lines[0]}", *(f"(order alone, {line})" for line in lines[1:2])])
+    )
     axes.legend(loc="upper center", ncols=2, frameon=True, edgecolor="none", framealpha=1)

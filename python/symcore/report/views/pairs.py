@@ -5,6 +5,7 @@ import polars as pl
 from symcore.report import palette
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
 from symcore.resampling.comparison import LEVEL
+from symcore.resampling.nulls import NULLS
 from symcore.sequence.pairs import PairsResult
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ _COLUMNS = {
     "count": ("count", ",d"),
     "null_mean": ("twins", ",.2f"),
     "null_sd": ("SD", ",.2f"),
-    "z": ("z", ".1f"),
+    "ratio": ("ratio", ".3g"),
     "p_value": ("p", ".2g"),
 }
 _MOST_DRAWN = 30
@@ -31,7 +32,6 @@ def blocks(result: PairsResult) -> list[Block]:
                 ("tested", f"{result.tested:,}", "pairs, including some that only the twins have"),
                 ("above", f"{result.significant_above:,}", f"are commoner than in the twins, at corrected p ≤ {LEVEL}"),
                 ("below", f"{result.significant_below:,}", "are rarer"),
-                ("critical z", shown(result.critical_z, ".2f"), "the |z| that such a pair exceeds"),
                 ("p", f"{result.p_value:.2g}", "how often a twin has a pair as far out as the furthest here"),
                 ("moved", shown(result.moved, ".0%"), "of the signs differ between a twin and the corpus"),
             ]
@@ -40,9 +40,9 @@ def blocks(result: PairsResult) -> list[Block]:
     for side, listed in (("above", result.above), ("below", result.below)):
         if len(listed):
             parts += [Heading(f"Furthest {side} the twins"), Table.of(listed, _COLUMNS)]
-    formula = f"z = (count − twins) / √(SD² + {result.conventions['damping']:g})"
-    meaning = "Twins is the mean count and SD its deviation, over the twins and the corpus together."
-    return [*parts, Paragraph(f"{meaning} {formula}. Each p is corrected over all tested pairs.")]
+    kept = NULLS[str(result.conventions["null"])].description
+    meaning = "Twins is the mean count in them, SD its deviation, and ratio the count over that mean."
+    return [*parts, Paragraph(f"The twins keep {kept}. {meaning} Each p is corrected over all tested pairs.")]
 
 
 def table(result: PairsResult) -> pl.DataFrame:
@@ -61,7 +61,7 @@ def draw(result: PairsResult, figure: "Figure") -> None:
 
 
 def draw_pairs(result: PairsResult, axes: "Axes", most: int = _MOST_DRAWN) -> None:
-    """The z of up to `most` pairs on each side, with the critical value. The caller adds the legend."""
+    """The counts of up to `most` pairs on each side, and the twins'. The caller adds the legend."""
     from symcore.report.plots import label
 
     listed = pl.concat([result.above.head(most), result.below.head(most).reverse()]).with_row_index("row")
@@ -71,14 +71,18 @@ def draw_pairs(result: PairsResult, axes: "Axes", most: int = _MOST_DRAWN) -> No
         (~passes, palette.SHUFFLED, "within chance"),
     ):
         if len(part := listed.filter(chosen)):
-            axes.barh(part["row"], part["z"], 0.7, color=colour, label=name)
-    if result.critical_z:
-        for z, name in ((result.critical_z, "critical z"), (-result.critical_z, "")):
-            axes.axvline(z, color=palette.MODEL, linestyle="--", linewidth=1, label=name)
+            axes.barh(part["row"], part["count"], 0.7, color=colour, label=name)
+    if len(listed):
+        spread = 2 * listed["null_sd"].fill_null(0)
+        axes.errorbar(
+            listed["null_mean"], listed["row"], xerr=spread, fmt="|", color=palette.BLACK, label="twins ± 2 SD"
+        )
     # Left-to-right marks keep the first sign on the left in Hebrew or Arabic.
     names = [
         f"\u200e{label(first, 14)} \u200e→ {label(second, 14)}" for first, second in listed["first", "second"].rows()
     ]
     axes.set_yticks(listed["row"], names, fontsize=8)
     axes.tick_params("y", length=0)
-    axes.set(xlabel="z", ylim=(max(len(listed), 1) - 0.4, -0.6), title="Pairs furthest from the twins")
+    axes.set(
+        xlabel="count", xlim=(0, None), ylim=(max(len(listed), 1) - 0.4, -0.6), title="Pairs furthest from the twins"
+    )

@@ -22,14 +22,16 @@ def tables(result: PanelResult) -> list[Block]:
         "group": ("group", ""),
         "entropy": ("H", ".3f"),
         "null_mean": ("twins", ".3f"),
-        "order_bits": ("order", ".3f"),
+        "order_bits": ("bits", ".3f"),
         "p_value": ("p", ".2g"),
         "c_r": ("C_r", ".1f"),
         "verdict": ("rule says", ""),
     }
+    # The rule is on trial here, so it is not asked about the user's own corpora.
+    verdicts = pl.when(pl.int_range(pl.len()) >= len(result.own)).then("verdict").otherwise(pl.lit(""))
     shown: list[Block] = [
-        Heading(f"{len(result.systems)} systems at {size}: entropy H and detectable order, in bits"),
-        Table.of(result.systems, columns, frozenset(range(len(result.own)))),
+        Heading(f"{len(result.systems)} systems at {size}: entropy H and dependence of any kind, in bits"),
+        Table.of(result.systems.with_columns(verdict=verdicts), columns, frozenset(range(len(result.own)))),
     ]
     for (name,), scores in result.auc.group_by("size", maintain_order=True):
         shown += [Heading(f"AUC at {name} size, with 95% intervals (1 is perfect, 0.5 a coin)"), _auc_table(scores)]

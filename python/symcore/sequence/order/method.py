@@ -4,22 +4,21 @@ import math
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from symcore import checks
+from symcore import checks, progress
 from symcore.by_group import groupable
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
-from symcore.resampling.comparison import Floats
+from symcore.resampling.comparison import Floats, adjusted_p_values
 from symcore.resampling.job import Job, Values
 from symcore.resampling.nulls import NullName
 from symcore.resampling.runner import run_all
-from symcore.resampling.settings import Boundaries, Budget, Settings
+from symcore.resampling.settings import Boundaries, Budget, Sample, Settings
 from symcore.result import PYTHON_ONLY, Result
-from symcore.sequence.duplicates import duplicates_note
+from symcore.sequence.order.ladder import Rung, finding, rung_jobs
 from symcore.sequence.order.numbers import (
     FEW_TWINS,
     Contrast,
@@ -31,7 +30,8 @@ from symcore.sequence.order.numbers import (
     next_numbers,
 )
 from symcore.statistics.blocks import Blocks
-from symcore.statistics.entropy import MAX_LAG, Entropy, Estimator
+from symcore.statistics.entropy import Entropy, Estimator
+from symcore.statistics.information import Information
 
 if TYPE_CHECKING:
     import polars as pl
@@ -45,7 +45,12 @@ class OrderResult(Result, Numbers):
 
     Attributes:
         name: The corpus's name.
-        lags: For each distance, the entropy of a sign given the one that far back, beside the twins'.
+        finding: What the `tests` show, in plain sentences.
+        tests: The test whose numbers stand above and, unless a null was chosen, the stricter ones. Each has its `null`,
+            `context`, sample size and twins; `bits`, the twins' mean entropy less the corpus's; `z`, `p_value` and
+            `moved`.
+        lags: For each `lag`: the mutual `information` of signs that far apart, the twins' `null_mean` and `null_sd`,
+            the excess as `order_bits`, its tests, and the `entropy` of a sign given the one that far back.
         windows: The figures of each stretch, with the sign that it starts at.
         blocks: The entropy of blocks of 1 to 6 signs, beside the twins' mean.
         null_distribution: Each twin's entropy.
@@ -55,6 +60,8 @@ class OrderResult(Result, Numbers):
     method: ClassVar[str] = "order"
 
     name: str
+    finding: str
+    tests: "pl.DataFrame"
     lags: "pl.DataFrame | None" = None
     windows: "pl.DataFrame | None" = None
     blocks: "pl.DataFrame | None" = None
@@ -66,11 +73,12 @@ class OrderResult(Result, Numbers):
 def order(
     corpus: Corpus,
     *,
-    permutations: int = 10_000,
+    permutations: int | None = None,
     null: NullName | None = None,
     block: int | None = None,
     strata: str | Iterable[str] | None = None,
     budget: Budget = None,
+    sample: Sample = "random",
     boundaries: Boundaries = "none",
     unique: bool = False,
     collapse_runs: bool = False,
@@ -79,6 +87,7 @@ def order(
     lags: int | None = None,
     windows: int | None = None,
     blocks: bool = False,
+    rule: bool = False,
     rng: checks.Rng = 0,
     threads: int | None = None,
     executor: Executor | None = None,
@@ -87,11 +96,15 @@ def order(
 
     Args:
         corpus: The texts.
+        null: Make only the test against this null. By default the published test (corpus) is followed by stricter
+            ones (within, interior and runs).
+        unique: Count copies once; under a null that stays within texts, all texts that have the same signs.
         context: How many earlier signs to condition on, 1 to 5.
         estimator: How to estimate entropy from counts.
-        lags: Also measure the order between signs 1 to this many apart.
+        lags: Also measure the mutual information of signs 1 to this many apart.
         windows: Also measure this many evenly spaced stretches as long as the budget, or as many equal parts.
         blocks: Also estimate the entropy of blocks of 1 to 6 signs.
+        rule: Show what Lee, Jonathan and Ziman's rule for writing says. The result holds it in any case.
 
     Examples:
         >>> order(Corpus.from_texts(["abababab", "babab"])).entropy
@@ -100,14 +113,12 @@ def order(
     settings, entropy = Settings.of(locals()), Entropy(context, estimator)
     whole = settings.whole(corpus)
     corpus = settings.with_pairs(whole)
-    lagged = [
-        replace(entropy, lag=lag + 1) for lag in range(0 if lags is None else checks.whole("lags", lags, 1, MAX_LAG))
-    ]
+    settings, lagged = settings.sized_for(corpus), [] if lags is None else [Information(lags)]
     if estimator == "kneser-ney" and (context > 1 or blocks):
         raise InputError(
             f"Kneser-Ney smooths pairs alone: for longer contexts or {option('blocks', True)}, choose another estimator"
         )
-    if len(lagged) > 1 and context > 1:
+    if (lags or 1) > 1 and context > 1:
         raise InputError(
             f"{option('lags')} conditions on one sign at a distance, {option('context')} on several neighbours: "
             "choose one"
@@ -117,39 +128,61 @@ def order(
         *(each.depends_on for each in (entropy, *lagged)),
         remedy=f", or a longer {option('context')} or {option('lags')}",
     )
-    stretches = {} if windows is None else _stretches(whole, settings, windows)
-    main, *parts = (jobs_for(part, settings, entropy) for part in (corpus, *stretches.values()))
-    for job, name, reach in (main[0], "lags", len(lagged)), *((jobs[0], "context", context) for jobs in (main, *parts)):
-        if reach >= np.diff(job.core.offsets).max():
-            raise InputError(f"{job.corpus.name}: {option(name, reach)} needs a text of {reach + 1} signs or more")
+    starts, size = ([], 0) if windows is None else _window_starts(whole, settings, windows)
+    main = _jobs(corpus, settings, entropy, lags or 1)
+    rungs = rung_jobs(corpus, settings, entropy)
     lag_job = [main[0].measuring(*lagged)] if lagged else []
     block_job = [Job.of(corpus, settings, Blocks(estimator), most=FEW_TWINS)] if blocks else []  # type: ignore[arg-type]
 
-    drawn = run_all([*main, *lag_job, *block_job, *chain(*parts)], settings)
-    return replace(
-        order_result(main[0], settings, *next_numbers(main, drawn)),
-        lags=_lags(lag_job[0], next(drawn)) if lagged else None,
-        blocks=_blocks(block_job[0], next(drawn)) if blocks else None,
-        windows=_windows(stretches, parts, drawn) if stretches else None,
-    )
+    total = corpus.tokens + len(starts) * size
+    with progress.stage(0, corpus.tokens, total):
+        drawn = run_all([*main, *rungs, *lag_job, *block_job], settings)
+        result = replace(
+            order_result(
+                main[0], settings, *next_numbers(main, drawn), [Rung.of(job, next(drawn)) for job in rungs], rule=rule
+            ),
+            lags=_lags(lag_job[0], entropy, next(drawn)) if lagged else None,
+            blocks=_blocks(block_job[0], next(drawn)) if blocks else None,
+        )
+    rows = []
+    # One stretch at a time, since together they may be far larger than the corpus.
+    for done, start in enumerate(starts):
+        part = replace(whole.stretch(size, start), name=f"{whole.name} from sign {start + 1:,}")
+        jobs = _jobs(settings.with_pairs(part), settings, entropy, 1)
+        with progress.stage(corpus.tokens + done * size, size, total):
+            rows.append({"start": start, **vars(next_numbers(jobs, run_all(jobs, settings))[0])})
+    return replace(result, windows=as_frame(rows, Numbers, {"start": int})) if rows else result
 
 
-def order_result(job: Job, settings: Settings, numbers: Numbers, twins: Floats) -> OrderResult:
+def order_result(
+    job: Job, settings: Settings, numbers: Numbers, twins: Floats, strict: list[Rung], *, rule: bool = False
+) -> OrderResult:
     twins.flags.writeable = False
     entropy = {name: vars(job.statistics[0])[name] for name in ("context", "estimator")}
+    rungs = [Rung.published(job, numbers), *strict]
     return OrderResult(
         **vars(numbers),
         name=job.corpus.name,
+        finding=finding(job, settings, rungs),
+        tests=as_frame(map(vars, rungs), Rung, {"null": str}),
         null_distribution=twins,
         corpus=job.corpus,
         seed=job.seed,
-        conventions={**settings.conventions, **entropy, "read_as": job.corpus.origin or None},
-        notes=tuple(filter(None, _notes(job, settings, numbers))),
+        conventions={**settings.conventions, **entropy, "rule": rule or None, "read_as": job.corpus.origin or None},
+        notes=tuple(filter(None, _notes(job, settings, numbers, rule))),
     )
 
 
-def _stretches(whole: Corpus, settings: Settings, windows: int) -> dict[int, Corpus]:
-    """Evenly spaced stretches, by the sign that each starts at."""
+def _jobs(corpus: Corpus, settings: Settings, entropy: Entropy, lags: int) -> list[Job]:
+    jobs = jobs_for(corpus, settings, entropy)
+    for name, reach in ("context", entropy.context), ("lags", lags):
+        if reach >= np.diff(jobs[0].core.offsets).max():
+            raise InputError(f"{corpus.name}: {option(name, reach)} needs a text of {reach + 1} signs or more")
+    return jobs
+
+
+def _window_starts(whole: Corpus, settings: Settings, windows: int) -> tuple[list[int], int]:
+    """Where evenly spaced stretches start, and their size."""
     count = checks.whole("windows", windows, 2, MAX_WINDOWS)
     size = settings.budget or whole.tokens // count
     if size < 2 or whole.tokens - size < count - 1:
@@ -157,40 +190,39 @@ def _stretches(whole: Corpus, settings: Settings, windows: int) -> dict[int, Cor
             f"{whole.name}: its {whole.tokens:,} signs do not hold {count} different stretches of {max(size, 2):,}; "
             f"lower {option('budget')} or {option('windows')}"
         )
-    return {
-        start: settings.with_pairs(replace(whole.stretch(size, start), name=f"{whole.name} from sign {start + 1:,}"))
-        for start in ((whole.tokens - size) * window // (count - 1) for window in range(count))
-    }
+    return [(whole.tokens - size) * window // (count - 1) for window in range(count)], size
 
 
-def _windows(starts: Iterable[int], parts: list[list[Job]], drawn: Iterator[Values]) -> "pl.DataFrame":
-    rows = [{"start": start, **vars(next_numbers(jobs, drawn)[0])} for start, jobs in zip(starts, parts, strict=True)]
-    return as_frame(rows, Numbers, {"start": int})
+def _lags(job: Job, entropy: Entropy, drawn: Values) -> "pl.DataFrame":
+    import polars as pl
 
-
-def _contrasts(job: Job, drawn: Values) -> dict[int, Contrast]:
-    """The contrast of each value that is defined, by its place from 1."""
-    observed, twins = np.hstack(job.observe().rows)[0], np.hstack(drawn.rows)
-    return {place: contrast(bits, twins[:, place - 1]) for place, bits in enumerate(observed, 1) if not np.isnan(bits)}
-
-
-def _lags(job: Job, drawn: Values) -> "pl.DataFrame":
-    return as_frame([{"lag": lag, **vars(row)} for lag, row in _contrasts(job, drawn).items()], Contrast, {"lag": int})
+    observed, twins = job.observe().rows[0][0], drawn.rows[0]
+    entropies = job.measuring(*(replace(entropy, lag=lag + 1) for lag in range(len(observed)))).observe().rows
+    # More information is less entropy, so the contrast of the negatives has the right signs.
+    rows = [{"lag": lag + 1, **vars(contrast(-bits, -twins[:, lag]))} for lag, bits in enumerate(observed)]
+    return as_frame(rows, Contrast, {"lag": int}).with_columns(
+        entropy=np.hstack(entropies)[0],
+        information=observed,
+        null_mean=pl.col("null_mean").abs(),
+        p_adjusted=adjusted_p_values(observed, twins, "greater"),
+    )
 
 
 def _blocks(job: Job, drawn: Values) -> "pl.DataFrame":
     import polars as pl
 
     most = math.log2(len(job.core.counts))
+    observed = enumerate(job.observe().rows[0][0], 1)
+    found = {size: contrast(bits, drawn.rows[0][:, size - 1]) for size, bits in observed if not np.isnan(bits)}
     rows = [
         (size, block.entropy, block.entropy / most if most else None, block.null_mean, block.order_bits)
-        for size, block in _contrasts(job, drawn).items()
+        for size, block in found.items()
     ]
     schema = {"size": int, "entropy": float, "relative_entropy": float, "null_mean": float, "order_bits": float}
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def _notes(job: Job, settings: Settings, found: Numbers) -> Iterator[str | None]:
+def _notes(job: Job, settings: Settings, found: Numbers, rule: bool) -> Iterator[str | None]:
     entropy = job.statistics[0]
     yield from settings.notes(job.corpus, found.moved)
     if found.null_sd is None:
@@ -199,13 +231,13 @@ def _notes(job: Job, settings: Settings, found: Numbers) -> Iterator[str | None]
         yield "Every twin has the same entropy, so there is no z."
     if found.relative_entropy is None:
         yield "With one sign type there is no relative entropy."
-    if found.u_r is None:
+    if rule and found.u_r is None:
         yield "U_r is undefined, because there are no more pair types than sign types."
     if found.repetition_rate is None:
         yield "No text repeats a sign, so there is no repetition rate."
-    yield duplicates_note(job, unique=settings.unique)
-    yield marker_note(job, found.verdict)
-    if entropy != Entropy():
+    if rule:
+        yield marker_note(job, found.verdict)
+    if rule and entropy != Entropy():
         yield "C_r, U_r and the verdict use plain counts of pairs, as the rule was published."
     if entropy == Entropy(estimator="kneser-ney") and job.observe().totals[0][0].any():
         yield "Too few pairs are rare to estimate the Kneser-Ney discounts, so they are 0.5, 1 and 1.5."

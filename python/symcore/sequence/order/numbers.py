@@ -10,8 +10,8 @@ import numpy as np
 from symcore.corpus import Corpus
 from symcore.resampling.comparison import Floats, compare
 from symcore.resampling.job import Job, Values
+from symcore.resampling.sampling import share_of_copies
 from symcore.resampling.settings import Settings
-from symcore.sequence.duplicates import duplicate_share
 from symcore.statistics import rule
 from symcore.statistics.entropy import Entropy
 from symcore.statistics.repetition_rate import RepetitionRate
@@ -31,7 +31,7 @@ class Contrast:
         entropy: How uncertain a sign is, given its context.
         null_mean: The twins' mean entropy.
         null_sd: Their standard deviation; undefined for one twin.
-        order_bits: `null_mean - entropy`, the order that can be detected at this sample size.
+        order_bits: `null_mean - entropy`, the dependence that can be detected at this sample size.
         z: `order_bits / null_sd`; undefined if the twins do not vary.
         p_value: (1 + twins at or below the entropy) / (1 + twins).
         ljz_p: The share of twins strictly above it: Lee, Jonathan and Ziman's P.
@@ -116,7 +116,7 @@ def next_numbers(jobs: list[Job], drawn: Iterator[Values]) -> tuple[Numbers, Flo
         verdict=rule.VERDICTS[rule.verdicts(c_r, u_r)],
         gate_share=float(np.mean(values[-1].rows[-1] >= rule.GATE)),
         repetition_rate=None if math.isnan(repetition_rate) else repetition_rate,
-        duplicate_share=duplicate_share(job.corpus),
+        duplicate_share=share_of_copies(job.corpus),
         moved=values[0].moved,
     )
     return numbers, twins
@@ -130,7 +130,7 @@ def marker_note(job: Job, verdict: str) -> str | None:
     return f"{'Without' if job.markers else 'With'} start and end markers, the rule would say {other}, not {verdict}."
 
 
-def as_frame(rows: Iterable[Mapping[str, Any]], kind: type[Contrast], leading: Mapping[str, type]) -> "pl.DataFrame":
+def as_frame(rows: Iterable[Mapping[str, Any]], kind: Any, leading: Mapping[str, type]) -> "pl.DataFrame":
     """Rows with the `leading` columns, the sizes, and then the other fields of `kind`."""
     import polars as pl
 
