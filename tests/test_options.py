@@ -65,7 +65,7 @@ def test_keywords_become_options(cli, calls, typed, passed):
 def test_help_comes_from_the_docstring_or_is_shared(cli, calls):
     text = " ".join(cli("dice", "--help").out.split())
     assert "--sizes N,N,... The samples, up to the --budget. Repeatable." in text
-    assert "--budget N|full Keep only the first N signs. [default: 70]" in text
+    assert "--budget N|full Measure only N signs. [default: 70]" in text
     assert "Not an argument" not in text
 
 

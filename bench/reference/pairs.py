@@ -25,10 +25,10 @@ def pairs(corpus: Corpus, twins: Iterable[Ints], lag: int = 1) -> dict[str, NDAr
         row[columns[keys]] = counts
     table = table[:, :-1]
     count, mean = table[0].copy(), table.mean(0)
+    figures = {"count": count, "null_mean": table[1:].mean(0), "null_sd": table[1:].std(0, ddof=1)}
     table -= mean
     variance = np.einsum("ij,ij->j", table, table) / len(table)
     table /= np.sqrt(variance + 1)
     maxima = np.maximum(table.max(1), -table.min(1))
     p_value = 1 - np.searchsorted(np.sort(maxima), abs(table[0]) - 1e-9) / len(table)
-    figures = {"count": count, "null_mean": mean, "null_sd": np.sqrt(variance), "z": table[0], "p_value": p_value}
-    return {"first": tested // types, "second": tested % types, **figures}
+    return {"first": tested // types, "second": tested % types, **figures, "score": table[0], "p_value": p_value}

@@ -61,19 +61,19 @@ def run() -> None:
     _against_numpy("10 million letters", _zipf(10**7, 30, 100))
 
     genome = Corpus.from_numbers(np.random.default_rng(0).integers(4, size=4_600_000), [4_600_000])
-    ours = Contender(partial(symcore.order, genome, permutations=10**6, threads=1), 10**6)
+    ours = Contender(partial(symcore.order, genome, null="corpus", permutations=10**6, threads=1), 10**6)
     numpy = _theirs(genome, {"NumPy": peers.with_numpy})
     compare("genome of 4.6 million bases", ours, numpy, goals={"NumPy": 10_000}, rounds=2)
 
 
 def _ours(corpus: Corpus, threads: int = 1) -> Contender:
     draws = max(10**8 // corpus.tokens, 50)
-    return Contender(partial(symcore.order, corpus, permutations=draws, threads=threads), draws)
+    return Contender(partial(symcore.order, corpus, null="corpus", permutations=draws, threads=threads), draws)
 
 
 def _theirs(corpus: Corpus, makers: Mapping[str, Callable[[Corpus], peers.Draw]]) -> dict[str, Contender]:
     """The peers, each warmed up and checked against symcore's null."""
-    ours = symcore.order(corpus, permutations=50).null_distribution
+    ours = symcore.order(corpus, null="corpus", permutations=50).null_distribution
     contenders = {}
     for name, make in makers.items():
         draw = make(corpus)

@@ -14,7 +14,7 @@ def run() -> None:
     for title, corpus, twins in samples(14_000_000):
         harness.compare(
             f"pairs, {title}, {twins:,} twins",
-            partial(symcore.pairs, corpus, permutations=twins, threads=1),
+            partial(symcore.pairs, corpus, null="corpus", permutations=twins, threads=1),
             {"NumPy": lambda corpus=corpus, twins=twins: reference.pairs(corpus, islice(order.twins(corpus), twins))},
             goals={"NumPy": 5},
             rounds=2,

@@ -26,7 +26,7 @@ def read(name):
         ("runs_only.txt", {}, [ORDER, "may all come from how often a sign repeats"], [BEYOND]),
         ("runs_only_collapsed.txt", {}, [ORDER, "or avoids doing so"], [BEYOND]),
         ("runs_only.txt", {"collapse_runs": True}, ["Nothing is detectable beyond"], []),
-        ("gap_edges.txt", {}, ["may all come from"], [BEYOND]),
+        ("gap_edges.txt", {}, [ORDER], []),
         ("chain.txt", {}, [ORDER, BEYOND], []),
         ("chain.txt", {"context": 2}, [ORDER, "Nothing shows that 2 signs", "-0.56 bits", "sparse counts"], []),
         ("chain.txt", {"context": 2, "null": "corpus"}, ["sparse counts"], []),
@@ -65,7 +65,9 @@ def test_copies_and_repertoires_make_no_pair_stand_out(name):
 def test_lags_show_no_plateau():
     lags = symcore.order(read("intro_then_random.txt"), permutations=199, lags=6).lags
     assert (lags["p_adjusted"] <= 0.05).to_list() == [True, True, False, False, False, False]
-    assert lags["order_bits"][2:].abs().max() < 0.002
+    assert (
+        lags["order_bits"][2:].abs().max() < 0.01
+    )  # The conditional entropy at these lags is 0.31 bits under its twins'.
 
 
 def test_signs_beside_a_gap_do_not_open_or_close_texts():

@@ -141,21 +141,23 @@ def test_sproats_corpora(row, sproat, assert_figures):
 
 def test_budget_cuts_the_last_text_and_unique_comes_first():
     corpus = Corpus.from_texts(["abc", "abc", "cabb", "ba"])
-    assert symcore.order(corpus, budget=5).entropy == pytest.approx(plain_entropy(["abc", "ab"]))
-    assert symcore.order(corpus, budget=7, unique=True).entropy == pytest.approx(plain_entropy(["abc", "cabb"]))
+    assert symcore.order(corpus, budget=5, sample="first").entropy == pytest.approx(plain_entropy(["abc", "ab"]))
+    assert symcore.order(corpus, budget=7, unique=True, sample="first").entropy == pytest.approx(
+        plain_entropy(["abc", "cabb"])
+    )
 
 
 def test_repeated_texts_are_judged_against_chance():
-    def notes(texts, **options):
-        return " ".join(symcore.order(Corpus.from_texts(texts), permutations=5, **options).notes)
+    def found(texts, **options):
+        return symcore.order(Corpus.from_texts(texts), permutations=99, **options)
 
     rng = np.random.default_rng(0)
-    by_chance, formulaic = rng.integers(9, size=(2000, 3)), np.tile(rng.integers(50, size=(100, 8)), (2, 1))
-    assert "repeat an earlier" not in notes(by_chance)
-    assert "Do not trust" in notes(by_chance, unique=True)
-    assert "50% of the texts repeat an earlier one, against 0% in a twin" in notes(formulaic)
-    assert "repeat an earlier" not in notes(formulaic, unique=True)
-    assert "unique=True would mislead" in notes(np.tile(by_chance[:100], (2, 1)))
+    by_chance, formulaic = rng.integers(9, size=(500, 3)), np.tile(rng.integers(50, size=(100, 8)), (2, 1))
+    assert "copies" not in found(by_chance).finding
+    assert found(by_chance, unique=True).p_value > 0.05
+    assert "50% are copies, where chance would give 0%" in found(formulaic).finding
+    assert "copies could explain that" in found(formulaic, null="within").finding
+    assert "copies" not in found(formulaic, unique=True).finding
 
 
 def test_lags_find_order_that_neighbours_hide():

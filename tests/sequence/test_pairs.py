@@ -14,7 +14,7 @@ def structureless(rng, types, tokens, length=10):
 
 
 @pytest.mark.parametrize(("null", "lag"), [("corpus", 1), ("within", 1), ("position", 3), ("pairs", 2)])
-# Small tables are kept, larger ones are drawn anew, and many types are hashed.
+# All pairs are counted, the candidates are sought first, or they are hashed too.
 @pytest.mark.parametrize(
     ("name", "size"), [("english-letters", 1500), ("english-letters", 400), ("english-words", 1500)]
 )
@@ -22,11 +22,11 @@ def test_agrees_with_the_whole_table_of_the_same_twins(name, size, null, lag):
     loaded = symcore.corpora.load(name).stretch(size)
     corpus = Corpus.from_numbers(loaded.signs, loaded.lengths)
     expected = reference.pairs(corpus, shuffled_signs(corpus, permutations=60, null=null, rng=2), lag)
-    result = symcore.pairs(corpus, permutations=60, null=null, lag=lag, rng=2, threads=3)
+    result = symcore.pairs(corpus, permutations=60, null=null, lag=lag, unique=False, rng=2, threads=3)
     found = result.pairs.cast({"first": int, "second": int}).sort("first", "second").fill_null(0)
     for column, values in expected.items():
         np.testing.assert_allclose(found[column], values, atol=1e-9, err_msg=column)
-    assert found.filter(pl.col("z").abs() > result.critical_z).equals(found.filter(pl.col("p_value") <= 0.05))
+    assert found.filter(pl.col("score").abs() > result.critical_z).equals(found.filter(pl.col("p_value") <= 0.05))
 
 
 @pytest.mark.parametrize(("types", "tokens"), [(6, 300), (2000, 1000)], ids=["few types", "many types"])
@@ -55,8 +55,8 @@ def test_finds_planted_pairs_of_common_and_of_rare_signs_and_a_pair_that_never_o
 def test_means_and_deviations_of_huge_counts_keep_their_precision():
     corpus = Corpus.from_texts(["a" * 200_000 + "b"])
     result = symcore.pairs(corpus, permutations=3, boundaries="markers").pairs.row(0, named=True)
-    assert (result["count"], result["null_mean"]) == (199_999, 199_998.25)
-    assert result["null_sd"] == pytest.approx(np.sqrt(3 / 16), abs=1e-15)
+    assert (result["count"], result["null_mean"]) == (199_999, 199_998)
+    assert result["score"] == pytest.approx(0.75 / np.sqrt(3 / 16 + 1), abs=1e-15)
 
 
 def test_progress_only_rises_over_the_three_passes():
@@ -69,11 +69,11 @@ def test_progress_only_rises_over_the_three_passes():
 
 def test_markers_show_what_starts_and_ends_a_text():
     corpus = Corpus.from_texts([["x", *np.random.default_rng(text).permutation(list("abcde"))] for text in range(60)])
-    result = symcore.pairs(corpus, permutations=99, boundaries="markers")
+    result = symcore.pairs(corpus, permutations=99, boundaries="markers", unique=False)
     assert result.above["first", "second", "count", "p_value"].row(0) == ("⟨start⟩", "x", 60, 0.01)
 
 
-@pytest.mark.parametrize(("text", "note"), [("a b c", "none is tested"), ("a a a a a", "cannot vary")])
+@pytest.mark.parametrize(("text", "note"), [("a b c", "none is tested"), ("a a a a a", "same count in all twins")])
 def test_a_corpus_with_nothing_to_test(cli, tmp_path, text, note):
     (path := tmp_path / "tiny.txt").write_text(text)
     found = cli("pairs", path, "--permutations", 20, "--format", "json", "--plot", tmp_path / "pairs.svg").json
@@ -83,15 +83,15 @@ def test_a_corpus_with_nothing_to_test(cli, tmp_path, text, note):
 
 def test_signs_stay_text(cli, tmp_path):
     (path := tmp_path / "signs.txt").write_text("<script> $x$ [red] =1\n" * 9)
-    shown = cli("pairs", path, "--permutations", 99, "--plot", tmp_path / "pairs.svg").out
-    assert all(sign in shown for sign in ("<script>", "$x$", "[red]", "89% of the texts"))
+    shown = cli("pairs", path, "--permutations", 99, "--no-unique", "--plot", tmp_path / "pairs.svg").out
+    assert all(sign in shown for sign in ("<script>", "$x$", "[red]"))
     assert "&lt;script&gt; \u200e→ $x$" in (tmp_path / "pairs.svg").read_text(encoding="utf-8")
-    assert "[red],'=1,9," in cli("pairs", path, "--permutations", 99, "--format", "csv").out
+    assert "[red],'=1,9," in cli("pairs", path, "--permutations", 99, "--no-unique", "--format", "csv").out
 
 
 def test_long_signs_that_the_font_lacks_stay_inside_the_plot(tmp_path):
     corpus = Corpus.from_texts([["𐀀" * 30, "𐀁" * 30, "a"]] * 9)
-    figure = symcore.pairs(corpus, permutations=20).plot(tmp_path / "pairs.png")
+    figure = symcore.pairs(corpus, permutations=20, unique=False).plot(tmp_path / "pairs.png")
     figure.draw_without_rendering()  # Saving measured the text at another resolution.
     assert min(tick.get_window_extent().x0 for tick in figure.axes[0].get_yticklabels()) >= 0
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from scipy import stats
+from scipy import linalg, stats
 
 import symcore
 from symcore import Corpus, InputError
@@ -15,7 +15,7 @@ from symcore.panels import scoring
 
 @pytest.fixture(scope="module")
 def result():
-    return symcore.panel(permutations=4000, added=False)
+    return symcore.panel(permutations=4000, added=False, sample="first")
 
 
 def test_the_systems_match_independent_values(result, assert_figures):
@@ -36,18 +36,31 @@ def test_the_regression_matches_independent_values_and_least_squares(result):
     assert fit.coefficient == pytest.approx(np.linalg.lstsq(design, known["entropy"].to_numpy())[0][2])
 
 
-def test_the_coefficients_p_value_shuffles_whole_sources():
+def test_the_coefficients_errors_are_those_of_bell_and_mccaffrey():
     rng = np.random.default_rng(0)
     sources = np.repeat(np.arange(6), [3, 1, 2, 1, 2, 1])
     twin, entropy = rng.random(10), rng.random(10) + (sources < 3) / 2
-
-    def coefficient(writing, _others):
-        return abs(np.linalg.lstsq(np.column_stack([np.ones(10), twin, np.isin(sources, writing)]), entropy)[0][2])
-
-    exact = stats.permutation_test(([0, 1, 2], [3, 4, 5]), coefficient, alternative="greater", vectorized=False).pvalue
+    design = np.column_stack([np.ones(10), twin, sources < 3])
+    solver = np.linalg.inv(design.T @ design) @ design.T
+    residuals = np.eye(10) - design @ solver
+    # The sandwich estimator, written out in full.
+    parts = [
+        solver[2, own] @ linalg.fractional_matrix_power(residuals[np.ix_(own, own)], -0.5).real @ residuals[own]
+        for own in (sources == source for source in range(6))
+    ]
+    spectrum = np.linalg.eigvalsh(np.inner(parts, parts))
+    law = stats.t(spectrum.sum() ** 2 / (spectrum**2).sum(), solver[2] @ entropy, np.linalg.norm(parts @ entropy))
     classes = np.where(sources < 3, "writing", "not-writing")
     systems = pl.DataFrame({"class": classes, "source": sources.astype(str), "null_mean": twin, "entropy": entropy})
-    assert scoring.regress(systems, 0).p_value == pytest.approx(exact, abs=5 * (exact / scoring.CLASS_SHUFFLES) ** 0.5)
+    fit = scoring.regress(systems)
+    assert (fit.low, fit.high, fit.p_value) == pytest.approx((*law.interval(0.95), 2 * law.cdf(0)))
+
+
+def test_the_intervals_match_independent_values(result):
+    assert (result.regression.low, result.regression.high) == pytest.approx((-0.45, 0.84), abs=0.005)
+    # One genome is one trial.
+    molecular = result.auc.filter(measure="relative_entropy", size="matched", controls="molecular")
+    assert molecular["low", "high"].row(0) == pytest.approx(stats.binomtest(1, 1).proportion_ci(method="wilson"))
 
 
 @pytest.mark.parametrize(
@@ -73,7 +86,7 @@ def test_the_own_size_auc_is_mann_and_whitneys(result):
 
 
 def test_a_row_is_what_order_gives(result):
-    alone = symcore.order(symcore.corpora.load("chess"), permutations=4000, budget=7000).to_dict()
+    alone = symcore.order(symcore.corpora.load("chess"), permutations=4000, budget=7000, sample="first").to_dict()
     row = result.systems.filter(name="chess").row(0, named=True)
     assert {name: alone[name] for name in row if name in alone} == {name: row[name] for name in row if name in alone}
 
@@ -98,8 +111,8 @@ def test_the_users_corpus_sets_the_budget_and_is_never_scored():
 def test_findings_claim_only_what_was_measured(result):
     assert "5 of 8 systems that are not writing, and 82% of theirs" in result.findings[-1]
     constant = Corpus.from_texts(["a" * 50])
-    assert symcore.panel(constant, permutations=19).findings[0].endswith("by chance (p = 1).")
-    assert not any("detectable" in sentence for sentence in symcore.panel(constant, permutations=18).findings)
+    assert "cannot tell" in symcore.panel(constant, permutations=19).findings[0]
+    assert not any("p ≤" in sentence for sentence in symcore.panel(constant, permutations=18).findings)
 
 
 def test_full_lifts_the_budget():

@@ -78,7 +78,7 @@ def test_order_reports_its_own_options_beside_the_panel(cli, tmp_path):
     assert cli("order", tmp_path / "mine.txt", *options, "--report", tmp_path / "r.html").status == 0
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "null pairs; boundaries markers; unique yes; collapse_runs no; context 2" in page
-    assert "As it was run (null pairs, context 2, estimator plug-in), 9 signs of mine" in page
+    assert "mine, as it was run (9 signs, null pairs, context 2, estimator plug-in)" in page
 
 
 def test_only_order_and_panel_have_a_report(tmp_path):

@@ -149,6 +149,6 @@ def draw_histogram(result: OrderResult, axes: "Axes", colour: str = palette.OBSE
         f"{null} null: {bits:.3g} bits, p = {p:.2g}" for null, bits, p in result.tests["null", "bits", "p_value"].rows()
     ]
     axes.set_title(
-        "\n".join([f"{label(result.name, 24)}, {lines[0]}", *(f"(order alone, {line})" for line in lines[1:2])])
+        "\n".join([f"{label(result.name, 28)}, {lines[0]}", *(f"(order alone, {line})" for line in lines[1:2])])
     )
     axes.legend(loc="upper center", ncols=2, frameon=True, edgecolor="none", framealpha=1)
