@@ -69,6 +69,21 @@ def chain(rng: Generator, order: int = 1, texts: int = 100, length: int = 6, str
     return list(signs)
 
 
+def classes(rng: Generator, texts: int = 150, length: int = 6) -> Texts:
+    """Four classes of three signs follow each other mostly in turn. Sign s is of class s // 3."""
+    steps = rng.choice(4, (texts, length), p=[0.1, 0.7, 0.1, 0.1])
+    return list(3 * ((rng.integers(4, size=(texts, 1)) + steps.cumsum(axis=1)) % 4) + rng.integers(3, size=steps.shape))
+
+
+def planted(rng: Generator, texts: Texts, phrase: list[int], times: int) -> Texts:
+    """The phrase, written over so many random places. A text gets a second one only when all have one."""
+    texts = [text.copy() for text in texts]
+    for text in np.resize(rng.permutation(len(texts)), times):
+        start = rng.integers(len(texts[text]) - len(phrase) + 1)
+        texts[text][start : start + len(phrase)] = phrase
+    return texts
+
+
 def corpus_of(texts: Texts) -> Corpus:
     if any(_LOST in text for text in texts):
         import polars as pl

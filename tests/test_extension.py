@@ -53,20 +53,28 @@ def request(name, **settings):
 
 
 PAIRS = {"lag": [1], "least": [2], "firsts": [0, 1], "seconds": [1, 0]}
+PHRASES = {"numbers": [1, 2, 3], "longest": [3], "phrases": [1, 2, 1, 2, 3, 0]}
 REQUESTS = [
     request("blocks", estimator="miller-madow"),
+    request("chunks", rule="probability", ratio=[0.5], listed=[1]),
+    request("chunks", rule="entropy", ratio=[0.5], context=[2], listed=[0]),
     request("curve", kept=[2, 3], estimator="kneser-ney", others="merge"),
     request("entropy", context=[2], lag=[1], estimator="chao-shen"),
     request("entropy", context=[1], lag=[2], estimator="kneser-ney"),
     request("fluctuations", values=[0, 1, 2], bits=[2], lags=[4, 8], degree=[1]),
     request("fluctuations", values=[0, 1, 2], bits=[0], lags=[4, 8], degree=[1]),
     request("information", lags=[3]),
+    request("likeness", slots=[0, 1, 2], compared=[2], neighbours=[2]),
     request("lz-rate", first=[9]),
     request("mattr", window=[3]),
     request("pair-search", **PAIRS),
     request("pair-counts", **PAIRS, means=[]),
     request("pair-counts", **PAIRS, means=[1, 1], scales=[1, 1]),
     request("part-slopes", parts=[1, 2]),
+    request("phrase-counts", **PHRASES, means=[]),
+    request("phrase-search", numbers=[1, 2, 3], shortest=[2], longest=[4], least=[1], most=[1], order=[1]),
+    request("phrase-texts", **PHRASES, wholes=[0, 0, 1], named=[1]),
+    request("position-counts", means=[]),
     request("segments", values=[0, 1, 2]),
     *map(request, ["c-r", "u-r", "repetition-rate", "unseen"]),
 ]

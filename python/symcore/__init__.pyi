@@ -26,6 +26,7 @@ from .readers import read_table as read_table
 from .readers.cognates.read import read_cognates as read_cognates
 from .readers.structure import parse_structure as parse_structure
 from .readers.structure import read_categories as read_categories
+from .report.diagram import write_diagram as write_diagram
 from .report.page import write_report as write_report
 from .sequence.dice import dice as dice
 from .sequence.estimators import entropy as entropy
@@ -33,8 +34,11 @@ from .sequence.estimators import nsb_deviation as nsb_deviation
 from .sequence.measure import measure as measure
 from .sequence.order.method import order as order
 from .sequence.pairs import pairs as pairs
+from .sequence.phrases import phrases as phrases
 from .sequence.shuffles import shuffled_signs as shuffled_signs
 from .sequence.shuffles import shuffles as shuffles
+from .sequence.signs.method import signs as signs
+from .sequence.split.method import split as split
 from .text.tokenise import parse as parse
 
 __version__: str

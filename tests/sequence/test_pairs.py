@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -108,3 +110,39 @@ def test_long_signs_that_the_font_lacks_stay_inside_the_plot(tmp_path):
 def test_mistakes_are_named(options, cause):
     with pytest.raises(InputError, match=cause):
         symcore.pairs(Corpus.from_texts(["abab"]), **options)
+
+
+def test_transitions_count_copies_and_take_both_margins_from_the_pairs():
+    result = symcore.pairs(Corpus.from_texts(["aab", "aab", "bac"]), permutations=19)
+    assert result.count_matrix.rows() == [("a", 2, 2, 1), ("b", 1, 0, 0), ("c", 0, 0, 0)]
+    assert result.probability_matrix.rows() == [("a", 0.4, 0.4, 0.2), ("b", 1, 0, 0), ("c", None, None, None)]
+    assert result.pmi_matrix.row(0)[1:] == pytest.approx(np.log2([0.8, 1.2, 1.2]))
+    assert result.pmi_matrix.row(1) == ("b", 1, None, None)
+
+
+def test_the_mean_of_pmi_is_the_mutual_information():
+    corpus = symcore.corpora.load("english-letters")
+    table = symcore.pairs(corpus, permutations=1, lag=2, null="corpus").transitions
+    assert np.average(table["pmi"], weights=table["count"]) == pytest.approx(0.272350, abs=1e-6)
+
+
+def test_a_matrix_keeps_its_signs_as_text_and_has_a_limit(cli, tmp_path):
+    (path := tmp_path / "signs.txt").write_text("first =1 first")
+    written = cli("pairs", path, "--permutations", 1, "--format", "csv", "--table", "count-matrix").out
+    assert written == "first (2),first,'=1\nfirst,0,1\n'=1,1,0\n"
+    path.write_text(" ".join(map(str, range(3001))))
+    assert "at most 3,000" in cli("pairs", path, "--permutations", 1, "--format", "csv", "--table", "pmi-matrix").error
+
+
+def test_a_diagram_marks_what_stands_out_and_keeps_signs_as_text(cli, tmp_path):
+    words = ['"];x \\N', "&lt;", "$x$", "<b>\x1b"]
+    (path := tmp_path / "signs.txt").write_text(" ".join(np.random.default_rng(0).choice(words, 300)))
+    for name in "d.dot", "d.svg":
+        assert cli("pairs", path, "--permutations", 99, "--diagram", tmp_path / name).status == 0
+    dot = (tmp_path / "d.dot").read_text("utf-8")
+    nodes = {text: node for node, text in re.findall(r'^  (s\d) \[label="((?:[^"\\]|\\.)*)"\];$', dot, re.MULTILINE)}
+    assert set(nodes) == {r"\"];x", r"\\N", "&amp;lt;", "$x$", r"<b>\\x1b"}
+    assert re.search(nodes[r"\"];x"] + " -> " + nodes[r"\\N"] + r' \[label="1", .*solid', dot)
+    assert "dashed" in dot
+    assert "$x$" in (tmp_path / "d.svg").read_text("utf-8")
+    assert ".dot" in cli("pairs", path, "--diagram", tmp_path / "d.txt").error

@@ -15,7 +15,7 @@ from symcore.report.blocks import printable
 
 # In the order that --help lists them. Each is a function in the module of the same name in `symcore.cli.commands`.
 COMMANDS = """
-    panel order measure pairs shuffles curve dice frequency segments walk
+    panel order measure pairs phrases signs split shuffles curve dice frequency segments walk
     similarity subgroup semantic intervals text-types corpora
 """
 

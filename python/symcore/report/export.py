@@ -45,6 +45,7 @@ def as_csv(result: Result, table: str | None = None) -> str:
 def csv_of(frame: "pl.DataFrame", *, with_header: bool = True) -> str:
     import polars as pl
 
+    frame = frame.with_columns(pl.col(pl.List(pl.String)).list.join(" "))
     frame = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}"))
     header = pl.Series(frame.columns, dtype=pl.String).str.replace(_FORMULA, "'${1}")
     text = pl.DataFrame([header.to_list()], orient="row").write_csv(include_header=False) * with_header

@@ -3,7 +3,7 @@
 import io
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -49,6 +49,12 @@ def label(text: object, longest: int = 40) -> str:
         shown = f"{shown[: longest // 2]}…{shown[-(longest - 1) // 2 :]}"
     # A legend would skip a label that starts with an underscore.
     return (" " if shown.startswith("_") else "") + shown.replace("$", r"\$")
+
+
+def label_inches(labels: Iterable[str]) -> float:
+    """About how wide the widest is."""
+    # The font lacks most later scripts, and a missing character is spelled out as its code point.
+    return 0.07 * max((sum(1 if char < "\u0900" else 7 for char in text) for text in labels), default=0)
 
 
 def plot(result: Result, path: str | os.PathLike[str] | None) -> Figure:

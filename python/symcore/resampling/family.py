@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from symcore import progress
 from symcore.resampling.comparison import LEVEL, Floats, p_values
@@ -51,10 +51,13 @@ class FamilyTest:
         return float(np.sort(self.largest)[-allowed]) if allowed else None
 
 
-def family_test(job: Job, family: Family, settings: Settings, *, least: int, damping: float) -> FamilyTest:
+def family_test(
+    job: Job, family: Family, settings: Settings, *, least: int, damping: float, tested: ArrayLike = True
+) -> FamilyTest:
     """Test the members that some arrangement has `least` times, by Westfall and Young's correction.
 
-    Every step treats the corpus as one more twin, so the test is exact.
+    Every step treats the corpus as one more twin, so the test is exact. A member that is not `tested` is only
+    counted: its score is 0.
     """
     with progress.stage(0, 1, 2):
         drawn = run(job.measuring(family), settings)
@@ -65,7 +68,8 @@ def family_test(job: Job, family: Family, settings: Settings, *, least: int, dam
     twin_means, twin_variances = _moments(sums, squares, twins)
     deviations = np.sqrt(twin_variances * (twins / (twins - 1) if twins > 1 else np.nan))
     counts, (means, variances) = own.astype(np.int64), _moments(sums + own, squares + own * own, twins + 1)
-    scales = 1 / np.where(variances > 0, np.sqrt(variances + damping), np.inf)
+    is_tested = np.broadcast_to(np.asarray(tested, np.bool_), parts[0].shape[1])[members]
+    scales = 1 / np.where(is_tested & (variances > 0), np.sqrt(variances + damping), np.inf)
     # The core scores the twins by the same two operations, so equal counts tie exactly.
     scores, largest = (counts - means) * scales, np.zeros(job.permutations)
     if len(members):

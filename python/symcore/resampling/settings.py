@@ -21,8 +21,8 @@ USUAL_TWINS, FEWEST_TWINS, _USUAL_SIGNS = 10_000, 199, 100_000
 _STATED = "permutations", "null", "block", "strata", "boundaries", "budget", "sample", "unique", "collapse_runs"
 
 
-def affordable(usual: int, signs: int) -> int:
-    return max(min(usual, usual * _USUAL_SIGNS // signs), min(usual, FEWEST_TWINS))
+def affordable(usual: int, signs: int, fewest: int = FEWEST_TWINS) -> int:
+    return max(min(usual, usual * _USUAL_SIGNS // signs), min(usual, fewest))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +100,11 @@ class Settings:
 
     def sized_for(self, corpus: Corpus) -> Self:
         """With fewer twins for a large corpus, unless the user chose their number."""
-        return self if self.twins_are_chosen else replace(self, permutations=affordable(USUAL_TWINS, corpus.tokens))
+        return self.drawing(affordable(USUAL_TWINS, corpus.tokens))
+
+    def drawing(self, twins: int) -> Self:
+        """With so many twins, unless the user chose their number."""
+        return self if self.twins_are_chosen else replace(self, permutations=twins)
 
     def whole(self, corpus: Corpus) -> Corpus:
         """The corpus with runs collapsed and copies dropped, if that was asked for."""

@@ -15,6 +15,7 @@ from symcore import _core, checks, progress
 from symcore.by_group import groupable
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
+from symcore.metadata import distinct
 from symcore.resampling.comparison import LEVEL
 from symcore.resampling.family import family_test
 from symcore.resampling.job import Job
@@ -27,6 +28,8 @@ from symcore.statistics.pair_counts import PairCounts, PairSearch
 # A pair is tested if some arrangement has it this often. That keeps the family near the size of the corpus.
 LEAST_COUNT = 3
 _MARKERS = ("⟨start⟩", "⟨end⟩")
+_PAIR = ["first", "second"]
+_LARGEST_MATRIX = 3000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -35,6 +38,7 @@ class PairsResult(Result):
 
     Each table has the signs `first` and `second` as text, their `count`, the twins' `null_mean` and `null_sd`, the
     `ratio` of the count to that mean, `z`, the `score` that the test uses, and the `p_value`, corrected over all pairs.
+    `probability` and `pmi` are as in `transitions`.
 
     Attributes:
         name: The corpus's name.
@@ -50,6 +54,10 @@ class PairsResult(Result):
         above: The pairs with the highest scores.
         below: The pairs with the lowest scores, observed or not.
         pairs: Every tested pair, from the highest score to the lowest.
+        transitions: Every pair that occurs, with copies counted: its `count`, the `probability` of the second sign
+            given the first, their pointwise mutual information `pmi` in bits, its `p_value` if it was tested, and
+            whether it stands out `above` the twins.
+        commonest: The signs as text, commonest first.
         null_distribution: Each twin's largest |score|.
     """
 
@@ -68,7 +76,39 @@ class PairsResult(Result):
     above: pl.DataFrame
     below: pl.DataFrame
     pairs: pl.DataFrame = field(metadata=PYTHON_ONLY)
+    transitions: pl.DataFrame = field(metadata=PYTHON_ONLY)
+    commonest: list[str] = field(metadata=PYTHON_ONLY)
     null_distribution: NDArray[np.float64] = field(metadata=PYTHON_ONLY)
+
+    @property
+    def count_matrix(self) -> pl.DataFrame:
+        """The counts of `transitions`, with a row for each first sign and a column for each second."""
+        return self._matrix("count", 0)
+
+    @property
+    def probability_matrix(self) -> pl.DataFrame:
+        """Likewise their probabilities. A row adds up to 1, or is `None` if nothing ever follows its sign."""
+        matrix = self._matrix("probability", 0)
+        is_followed = pl.nth(0).is_in(self.transitions["first"].unique().implode())
+        return matrix.select(pl.nth(0), pl.when(is_followed).then(pl.col(pl.Float64)).name.keep())
+
+    @property
+    def pmi_matrix(self) -> pl.DataFrame:
+        """Likewise their pointwise mutual information, which is `None` for a pair that never occurs."""
+        return self._matrix("pmi", np.nan)
+
+    def _matrix(self, column: str, absent: float) -> pl.DataFrame:
+        signs, values = self.commonest, self.transitions[column].to_numpy()
+        if len(signs) > _LARGEST_MATRIX:
+            raise InputError(
+                f"{self.name}: a matrix holds at most {_LARGEST_MATRIX:,} signs, not {len(signs):,}; "
+                "the table of transitions has the same figures"
+            )
+        rows, columns = (self.transitions[side].replace_strict(signs, range(len(signs))) for side in _PAIR)
+        cells = np.full((len(signs), len(signs)), absent, values.dtype)
+        cells[rows, columns] = values
+        *names, corner = distinct([*signs, "first"])
+        return pl.DataFrame({corner: signs, **dict(zip(names, cells.T, strict=True))}, nan_to_null=True)
 
 
 @groupable
@@ -111,6 +151,7 @@ def pairs(
     settings.refuse_fixed("the counts of pairs", search.depends_on, remedy=f", or a longer {option('lag')}")
     whole = settings.whole(corpus)
     copies = corpus.texts - whole.texts
+    described = settings.cut(replace(settings, unique=False).whole(corpus))
     corpus = settings.with_pairs(whole)
     settings = settings.sized_for(corpus)
     job = Job.of(corpus, settings, search)
@@ -136,6 +177,12 @@ def pairs(
         "p_value": test.p_values,
     }
     table = pl.DataFrame(columns, nan_to_null=True).sort("score", descending=True, maintain_order=True)
+    transitions, commonest = _transitions(Job.of(described, settings), lag)
+    is_above = ((pl.col("p_value") <= LEVEL) & (pl.col("score") > 0)).fill_null(False)
+    transitions = transitions.join(table.select(*_PAIR, "p_value", "score"), _PAIR, "left", maintain_order="left")
+    table = table.join(transitions.select(*_PAIR, "probability", "pmi"), _PAIR, "left", maintain_order="left")
+    is_followed = pl.col("first").is_in(transitions["first"].unique().implode())
+    table = table.with_columns(pl.when(is_followed).then(pl.col("probability").fill_null(0)))
     above, below = table.filter(pl.col("score") > 0), table.filter(pl.col("score") < 0).reverse()
     result = PairsResult(
         name=corpus.name,
@@ -151,11 +198,32 @@ def pairs(
         above=above.head(top),
         below=below.head(top),
         pairs=table,
+        transitions=transitions.with_columns(above=is_above).drop("score"),
+        commonest=commonest,
         null_distribution=test.largest,
         seed=settings.seed,
         conventions={**settings.conventions, "lag": lag, "damping": float(damping)},
     )
     return replace(result, notes=(*settings.notes(corpus, test.moved), *_notes(result, settings, copies)))
+
+
+def _transitions(job: Job, lag: int) -> tuple[pl.DataFrame, list[str]]:
+    """The pairs that occur, and the signs, commonest first. Both margins are taken from the pairs."""
+    core, labels = job.core, pl.Series([*map(str, job.corpus.labels), *_MARKERS], dtype=pl.String)
+    lengths = np.diff(core.offsets)
+    texts = np.repeat(np.arange(len(lengths), dtype=np.uint32), lengths)
+    steps = pl.DataFrame({"first": core.signs[:-lag], "second": core.signs[lag:]}).filter(texts[:-lag] == texts[lag:])
+    count = pl.col("count")
+    probability = count / count.sum().over("first")
+    table = (
+        steps.group_by(_PAIR)
+        .agg(count=pl.len().cast(pl.Int64))
+        .sort(-count, *_PAIR)
+        .with_columns(probability=probability, pmi=(probability * count.sum() / count.sum().over("second")).log(2))
+    )
+    commonest = np.argsort(-core.counts.astype(np.int64), kind="stable")[: np.count_nonzero(core.counts)]
+    named = table.with_columns(labels.gather(table[side]).alias(side) for side in _PAIR)
+    return named, labels.gather(commonest).to_list()
 
 
 def _candidates(job: Job, settings: Settings) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:

@@ -8,6 +8,7 @@ pub mod equal_keys;
 mod key_set;
 pub mod pair_table;
 mod pairs;
+mod pairs_by_place;
 pub mod sieve;
 mod sums;
 
@@ -15,4 +16,5 @@ pub use blocks::{BlockCounter, LONGEST_BLOCK};
 pub use key_set::KeySet;
 pub use pair_table::PairTable;
 pub use pairs::PairCounter;
+pub use pairs_by_place::PairsByPlace;
 pub use sums::{CLogC, PairSums, Repeats};

@@ -28,12 +28,17 @@ macro_rules! registry {
 
 registry! {
     mod blocks: "blocks" => BlockEntropies;
+    mod chunks: "chunks" => Chunks;
     mod curve: "curve" => Curve;
     mod entropy: "entropy" => ConditionalEntropy;
     mod information: "information" => Information;
+    mod likeness: "likeness" => Likeness;
     mod lz_rate: "lz-rate" => LzRate;
     mod mattr: "mattr" => Mattr;
     mod pair_counts: "pair-search" => PairSearch, "pair-counts" => PairCounts;
+    mod phrase_counts: "phrase-counts" => PhraseCounts, "phrase-texts" => PhraseTexts;
+    mod phrase_search: "phrase-search" => PhraseSearch;
+    mod positions: "position-counts" => PositionCounts;
     mod repetition_rate: "repetition-rate" => RepetitionRate;
     mod rule: "c-r" => CR, "u-r" => UR;
     mod unseen: "unseen" => Unseen;

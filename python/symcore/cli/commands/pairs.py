@@ -1,13 +1,38 @@
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
 
 import symcore
 from symcore.cli.options import Keywords, OptionsOf
 from symcore.cli.output import Output
 from symcore.cli.reading import Files, Reading, read_corpus
+from symcore.errors import InputError
+from symcore.report.diagram import diagram_format
 
 
-def pairs(files: Files, options: Annotated[Keywords, OptionsOf("pairs")], reading: Reading, output: Output) -> None:
+def pairs(
+    files: Files,
+    *,
+    options: Annotated[Keywords, OptionsOf("pairs")],
+    reading: Reading,
+    output: Output,
+    table: Annotated[
+        Literal["pairs", "transitions", "count-matrix", "probability-matrix", "pmi-matrix"],
+        Option(help="Which table to write as CSV: the tested pairs, all that occur, or those as a matrix."),
+    ] = "pairs",
+    diagram: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the transitions to this .png, .svg, .pdf or Graphviz .dot file.")
+    ] = None,
+    drawing: Annotated[Keywords, OptionsOf("write_diagram")],
+) -> None:
     """Find the pairs that are commoner or rarer than in twins."""
-    with output.working(files):
+    if diagram:
+        diagram_format(diagram)
+        if "by" in options:
+            raise InputError("--diagram is about one corpus, so it does not go with --by; choose a group with --where")
+    with output.working(files, diagram):
         result = symcore.pairs(read_corpus(files, **reading), **options)
-    output.deliver(result)
+    output.deliver(result, table=table.replace("-", "_"))
+    if diagram:
+        symcore.write_diagram(diagram, result, **drawing)

@@ -20,6 +20,8 @@ _COLUMNS = {
     "null_sd": ("SD", ",.2f"),
     "ratio": ("ratio", ".3g"),
     "p_value": ("p", ".2g"),
+    "probability": ("P(next)", ".3f"),
+    "pmi": ("PMI", ".2f"),
 }
 _MOST_DRAWN = 30
 
@@ -42,7 +44,12 @@ def blocks(result: PairsResult) -> list[Block]:
             parts += [Heading(f"Furthest {side} the twins"), Table.of(listed, _COLUMNS)]
     kept = NULLS[str(result.conventions["null"])].description
     meaning = "Twins is the mean count in them, SD its deviation, and ratio the count over that mean."
-    return [*parts, Paragraph(f"The twins keep {kept}. {meaning} Each p is corrected over all tested pairs.")]
+    described = (
+        "P(next) is the probability of the second sign given the first, and PMI their pointwise mutual information in "
+        "bits, which a pair that never occurs lacks. Those two count copies too."
+    )
+    tested = f"The twins keep {kept}. {meaning} Each p is corrected over all tested pairs."
+    return [*parts, Paragraph(f"{tested} {described}")]
 
 
 def table(result: PairsResult) -> pl.DataFrame:
@@ -50,12 +57,12 @@ def table(result: PairsResult) -> pl.DataFrame:
 
 
 def draw(result: PairsResult, figure: "Figure") -> None:
+    from symcore.report.plots import label_inches
+
     axes = figure.subplots()
     draw_pairs(result, axes)
     names = [tick.get_text() for tick in axes.get_yticklabels()]
-    # The font lacks most later scripts, and a missing character is spelled out as its code point.
-    widest = max((sum(1 if char < "\u0900" else 7 for char in name) for name in names), default=0)
-    figure.set_size_inches(max(6.5, 4 + 0.07 * widest), 1.6 + 0.17 * max(len(names), 4))
+    figure.set_size_inches(max(6.5, 4 + label_inches(names)), 1.6 + 0.17 * max(len(names), 4))
     if names:
         figure.legend(loc="outside lower center", ncols=3)
 

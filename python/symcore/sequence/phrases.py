@@ -1,0 +1,256 @@
+"""Phrases: strings of signs that recur more often than their pairs of neighbours explain."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from typing import ClassVar, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from symcore import _core, checks, progress
+from symcore.by_group import groupable
+from symcore.corpus import Corpus
+from symcore.errors import InputError, option
+from symcore.resampling import sampling
+from symcore.resampling.comparison import LEVEL, Floats, can_reject
+from symcore.resampling.family import family_test
+from symcore.resampling.job import Job, Values
+from symcore.resampling.nulls import NULLS, Fact, Null, NullName
+from symcore.resampling.runner import run
+from symcore.resampling.settings import Settings, affordable
+from symcore.result import Result
+from symcore.statistics.phrases import LONGEST_PHRASE, PhraseCounts, PhraseSearch, PhraseTexts
+
+Rows: TypeAlias = NDArray[np.uint32]
+
+_SHORTEST, _LONGEST = 3, 20
+# Each arrangement puts forward a phrase for every so many signs, and at least so many phrases.
+_PUT_FORWARD = 200
+_NAMED_TEXTS = 5
+# Rarer phrases cannot score above what chance gives.
+_FEWEST_FOUND = 5
+# Under this share of moved signs, a test that finds nothing has shown nothing.
+_TOO_LITTLE = 0.1
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class PhrasesResult(Result):
+    """The phrases of a corpus, beside their counts in twins.
+
+    Attributes:
+        name: The corpus's name.
+        texts: The number of texts tested.
+        tokens: Their signs.
+        tested: How many phrases the corpus and its twins put forward.
+        significant: How many are commoner than in the twins, at a corrected p of at most 0.05.
+        p_value: The smallest corrected p-value.
+        moved: The mean share of places at which a twin differs from the corpus.
+        finding: What the test shows, in plain sentences.
+        phrases: The clearest first. `signs` is a list of text. `count`, the number of `texts` that hold it and the
+            `ids` of the first five describe the whole corpus. `tested_count` leaves out copies, and `null_mean` is the
+            twins' mean of that. `null_p_adjusted` is its p-value against those twins, corrected over all phrases. By
+            default `p_adjusted` is the larger of that and the same against twins of the runs null.
+    """
+
+    method: ClassVar[str] = "phrases"
+
+    name: str
+    texts: int
+    tokens: int
+    tested: int
+    significant: int
+    p_value: float
+    moved: float | None
+    finding: str
+    phrases: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class _Test:
+    """The figures of the listed phrases under one null. One that no arrangement put forward has NaN for its p."""
+
+    counts: NDArray[np.int64]
+    means: Floats
+    p_values: Floats
+    tested: int
+    moved: float | None
+
+
+@groupable
+def phrases(
+    corpus: Corpus,
+    *,
+    n: int | None = None,
+    longest: int = _LONGEST,
+    min_count: int = 3,
+    top: int = 20,
+    permutations: int | None = None,
+    null: NullName | None = None,
+    block: int | None = None,
+    strata: str | Iterable[str] | None = None,
+    unique: bool = True,
+    collapse_runs: bool = False,
+    rng: checks.Rng = 0,
+    threads: int | None = None,
+    executor: Executor | None = None,
+) -> PhrasesResult:
+    """Find the maximal repeats of three signs or more that are commoner than in twins with the same pairs.
+
+    Args:
+        corpus: The texts to search.
+        n: List all n-grams of this length, in place of the maximal repeats.
+        longest: A longer repeat is listed by its first so many signs.
+        min_count: How often a phrase must occur to be tested.
+        top: How many phrases to show and draw. JSON and CSV list all.
+        permutations: How many twins to draw. By default 499, falling to 59 as the corpus grows.
+        null: What twins keep. By default a phrase must stand out against both markov-1 and runs, so that neither
+            neighbours, nor runs, nor texts with different vocabularies explain it.
+        unique: Whether the test counts copies once.
+        collapse_runs: Count a run of one sign as a single sign.
+    """
+    is_guarded = null is None and block in (None, 1)
+    settings = Settings.of(locals() | ({"null": "within" if n == 2 else "markov-1"} if is_guarded else {}))
+    longest = checks.whole("longest", longest, _SHORTEST + 1, LONGEST_PHRASE)
+    shortest, longest = (_SHORTEST, longest) if n is None else (checks.whole("n", n, 2, LONGEST_PHRASE),) * 2
+    min_count, top = checks.whole("min_count", min_count, 2, _core.MAX_SIGNS), checks.whole("top", top)
+    settings.refuse_fixed(f"the counts of {longest}-grams", Fact.grams(longest))
+    whole = sampling.collapsed(sampling.checked(corpus)) if collapse_runs else sampling.checked(corpus)
+    if settings.with_pairs(whole).lengths.max() < shortest:
+        raise InputError(f"{whole.name}: no text has {shortest} signs, so there are no phrases of that length")
+    # Leaving out texts renumbers the signs. As labels, the whole corpus's numbers last.
+    numbered = replace(whole, labels=range(1, whole.types + 1))
+    part = settings.whole(numbered)
+    settings = settings.drawing(affordable(499, 5 * part.tokens, fewest=59))
+    most, order = max(part.tokens // _PUT_FORWARD, _PUT_FORWARD), int(settings.null.keeps(Fact.grams(2)))
+    search = PhraseSearch(np.array(part.labels, np.uint32), shortest, longest, min_count, most, order)
+    all_grams = replace(search, numbers=np.array(numbered.labels, np.uint32), least=1, most=_core.MAX_SIGNS)
+    listing = Job.of(numbered, settings, all_grams) if n else Job.of(part, settings, search)
+    listed = _distinct(_found(listing.observe(), longest))[0]
+
+    with progress.stage(0, 1, 1 + is_guarded):
+        test = _test(part, settings, search, listed)
+    p_values = test.p_values.copy()
+    if is_guarded and (is_open := p_values < 1).any():
+        with progress.stage(1, 1, 2):
+            guard = _test(part, replace(settings, null=Null("runs")), search, listed[is_open])
+        p_values[is_open] = np.maximum(p_values[is_open], np.nan_to_num(guard.p_values, nan=1))
+
+    table = _table(whole, settings, listed, test, p_values)
+    return PhrasesResult(
+        name=whole.name,
+        texts=part.texts,
+        tokens=part.tokens,
+        tested=test.tested,
+        significant=int((p_values <= LEVEL).sum()),
+        p_value=float(np.nanmin(p_values, initial=1)),
+        moved=test.moved,
+        finding=" ".join(_finding(table, settings, test.moved, is_guarded)),
+        phrases=table,
+        seed=settings.seed,
+        conventions={
+            **settings.conventions,
+            "second_null": "runs" if is_guarded else None,
+            "n": n and longest,
+            "longest": None if n else longest,
+            "min_count": min_count,
+            "top": top,
+        },
+        notes=(*settings.notes(part, test.moved), *_notes(table, whole.texts - part.texts, search)),
+    )
+
+
+def _found(values: Values, longest: int) -> Rows:
+    return np.concatenate(values.totals[0], dtype=np.uint32, casting="unsafe").reshape(-1, longest)
+
+
+def _distinct(rows: Rows) -> tuple[Rows, NDArray[np.intp]]:
+    """The distinct rows in a fixed order, and each row's place among them."""
+    # As strings of bytes, rows sort several times faster than by `axis=0`.
+    strings = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+    _, firsts, places = np.unique(strings, return_index=True, return_inverse=True)
+    return rows[firsts], places
+
+
+def _test(part: Corpus, settings: Settings, search: PhraseSearch, listed: Rows) -> _Test:
+    """The family is what the corpus or any twin puts forward. Testing the corpus's phrases alone would favour it."""
+    job = Job.of(part, settings, search)
+    with progress.stage(0, 1, 2):
+        put_forward = [_found(values, search.longest) for values in (job.observe(), run(job, settings))]
+    family, places = _distinct(np.concatenate([listed, *put_forward]))
+    own, is_tested = places[: len(listed)], np.bincount(places[len(listed) :], minlength=len(family)) > 0
+    with progress.stage(1, 1, 2):
+        counts = PhraseCounts(search.numbers, search.longest, family)
+        test = family_test(job, counts, settings, least=0, damping=1.0, tested=is_tested)
+    p_values = np.where(is_tested, np.where(test.scores > 0, test.p_values, 1), np.nan)
+    return _Test(test.counts[own], test.means[own], p_values[own], int(is_tested.sum()), test.moved)
+
+
+def _table(whole: Corpus, settings: Settings, listed: Rows, test: _Test, p_values: Floats) -> pl.DataFrame:
+    numbers = np.arange(1, whole.types + 1, dtype=np.uint32)
+    texts = PhraseTexts(numbers, listed.shape[1], listed, whole.wholes, _NAMED_TEXTS)
+    figures = Job.of(whole, settings, texts).observe().rows[0].reshape(-1, 2 + _NAMED_TEXTS)
+    columns = {
+        "signs": _lists(pl.Series(["", *map(str, whole.labels)]), listed, listed > 0),
+        "count": figures[:, 0].astype(np.int64),
+        "texts": figures[:, 1].astype(np.int64),
+        "tested_count": test.counts,
+        "null_mean": test.means,
+        "p_adjusted": p_values,
+        "null_p_adjusted": test.p_values,
+        "ids": _lists(whole.known.metadata.column("id"), figures[:, 2:], np.isfinite(figures[:, 2:])),
+    }
+    # Many phrases share the smallest p. Poisson's deviance then puts a phrase before its own parts.
+    seen, expected = pl.col("tested_count") + 1, pl.col("null_mean") + 1
+    surprise = (seen * (seen / expected).log() - seen + expected) * (seen - expected).sign()
+    return pl.DataFrame(columns, nan_to_null=True).sort("p_adjusted", -surprise, nulls_last=True, maintain_order=True)
+
+
+def _lists(values: pl.Series, indices: NDArray[np.number], is_filled: NDArray[np.bool_]) -> pl.Series:
+    """A list of values for each row of `indices`, whose filled cells come first and are at least one."""
+    cells = pl.DataFrame({"row": np.nonzero(is_filled)[0], "value": values.gather(indices[is_filled].astype(np.intp))})
+    return cells.group_by(pl.col("row").set_sorted(), maintain_order=True).agg("value")["value"]
+
+
+def _finding(table: pl.DataFrame, settings: Settings, moved: float | None, is_guarded: bool) -> Iterator[str]:
+    kept = "the same pairs of neighbours" if settings.null.name == "markov-1" else NULLS[settings.null.name].description
+    found, unguarded = table.filter(pl.col("p_adjusted") <= LEVEL), int((table["null_p_adjusted"] <= LEVEL).sum())
+    if not can_reject(settings.permutations):
+        yield f"There are too few twins to test anything: draw {round(1 / LEVEL) - 1} or more."
+    elif len(found):
+        best, some = found.row(0, named=True), "1 phrase is" if len(found) == 1 else f"{len(found):,} phrases are"
+        yield f"{some} commoner than in twins that keep {kept}{', and than in twins that keep runs' * is_guarded}."
+        yield (
+            f'The clearest is "{" ".join(best["signs"])}": {best["tested_count"]:,} times in the tested texts, and '
+            f"{best['null_mean']:,.1f} in a twin (corrected p = {best['p_adjusted']:.2g})."
+        )
+        repeats = found["signs"].list.eval(pl.element() == pl.element().shift()).list.any().sum()
+        if 2 * repeats > len(found):
+            yield (
+                f"Of those phrases {repeats:,} repeat a sign, and may show only how long its runs last: "
+                f"{option('collapse_runs', True)} sets that aside."
+            )
+    elif unguarded:
+        yield (
+            f"No phrase stands out. Some are commoner than in twins that keep {kept}, but runs of one sign or texts "
+            "with different vocabularies could explain that."
+        )
+    elif not (table["tested_count"] >= _FEWEST_FOUND).any():
+        yield f"There is too little data to tell: no phrase occurs {_FEWEST_FOUND} times in the tested texts."
+    elif (moved or 0) < _TOO_LITTLE:
+        yield f"The test cannot tell whether there are phrases: too little can move in twins that keep {kept}."
+    else:
+        yield f"No phrase is detectably commoner than in twins that keep {kept}."
+
+
+def _notes(table: pl.DataFrame, copies: int, search: PhraseSearch) -> Iterator[str]:
+    if copies:
+        yield f"Left out of the test, but not of the counts: {copies:,} texts that could be copies or fragments."
+    if untested := table["p_adjusted"].null_count():
+        yield (
+            f"{untested:,} of the {search.longest}-grams have no p-value: neither the corpus nor a twin has them "
+            f"{search.least} times and among its {search.most:,} most surprising."
+        )
+    elif search.shortest < search.longest and len(table) == search.most:
+        yield f"Of the corpus's maximal repeats, the {search.most:,} most surprising are listed."

@@ -1,0 +1,1 @@
+"""Where each sign stands, and which signs keep the same company."""

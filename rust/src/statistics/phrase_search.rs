@@ -1,0 +1,185 @@
+//! Finding the phrases that are worth testing in each arrangement.
+//!
+//! The setting `numbers` gives each sign a number from 1. A phrase is a row of `longest` such numbers, padded with 0.
+
+use std::ops::RangeInclusive;
+
+use foldhash::HashSet;
+
+use super::{Meter, Settings};
+use crate::corpus::MAX_SIGNS;
+use crate::counts::PairsByPlace;
+use crate::counts::equal_keys::{EqualKeys, partition};
+use crate::counts::pair_table::key;
+use crate::error::Result;
+use crate::twins::{Ranked, Sign, Twin};
+use crate::with_signs;
+
+pub(super) const LONGEST_PHRASE: usize = 64;
+/// The bit of a sign that starts or ends its text.
+const OPENS: u8 = 1;
+const CLOSES: u8 = 2;
+
+/// The caller's number for each rank.
+pub(super) fn numbers(settings: &Settings, ranked: &Ranked) -> Result<Vec<u32>> {
+    Ok(ranked.by_rank(&settings.wholes("numbers", 1..=MAX_SIGNS)?)?.into_iter().map(|number| number as u32).collect())
+}
+
+#[derive(Clone, Copy)]
+struct Repeat {
+    /// Where one of its occurrences starts.
+    place: u32,
+    len: u32,
+    count: u32,
+    surprise: f64,
+}
+
+/// Grows n-grams a sign at a time, dropping those that have become too rare.
+struct Repeats {
+    lengths: RangeInclusive<usize>,
+    least: u32,
+    edges: Vec<u8>,
+    /// The places at which a pair starts.
+    starts: Vec<u32>,
+    /// The keys and places of the n-grams that are still growing.
+    live: (Vec<u64>, Vec<u32>),
+    /// For each n-gram, whether its occurrences differ before it (`OPENS`) and after it (`CLOSES`).
+    branches: Vec<u8>,
+    tally: EqualKeys,
+    found: Vec<Repeat>,
+}
+
+impl Repeats {
+    /// With several lengths, only the maximal repeats: those that lose an occurrence if a sign is added at either end.
+    /// A longer one is found as its opening. With one length, all n-grams.
+    fn find<S: Sign>(&mut self, signs: &[S]) {
+        let (shortest, longest, edges) = (*self.lengths.start(), *self.lengths.end(), &self.edges[..]);
+        let pair = |index: usize| {
+            let place = self.starts[index] as usize;
+            key(signs[place].get(), signs[place + 1].get())
+        };
+        let parts = partition(self.starts.len(), pair, |from, to| {
+            (self.live.0[to], self.live.1[to]) = (pair(from), self.starts[from]);
+        });
+        self.found.clear();
+        let before = |place: usize| signs[place.saturating_sub(1)];
+        for part in parts {
+            let (mut live, keys, places) = (part.len(), &mut self.live.0[part.clone()], &mut self.live.1[part]);
+            for len in 2..=longest {
+                let after = |place: usize| signs[(place + len).min(signs.len() - 1)];
+                let (leaders, counts) = self.tally.count(&keys[..live]);
+                if len >= shortest {
+                    let waived = if shortest == longest { OPENS | CLOSES } else { CLOSES * u8::from(len == longest) };
+                    let branches = &mut self.branches[..live];
+                    branches.fill(waived);
+                    for (&place, &leader) in places.iter().zip(leaders) {
+                        let (place, other) = (place as usize, places[leader as usize] as usize);
+                        branches[leader as usize] |= (edges[place] & OPENS)
+                            | (edges[place + len - 1] & CLOSES)
+                            | (OPENS * u8::from(before(place) != before(other)))
+                            | (CLOSES * u8::from(after(place) != after(other)));
+                    }
+                    for ((&place, &count), &branches) in places.iter().zip(&*counts).zip(&*branches) {
+                        if (count >= self.least) & (branches == OPENS | CLOSES) {
+                            self.found.push(Repeat { place, len: len as u32, count, surprise: 0.0 });
+                        }
+                    }
+                }
+                live = 0;
+                for (index, &leader) in leaders.iter().enumerate() {
+                    let place = places[index] as usize;
+                    (keys[live], places[live]) = (key(leader, after(place).get()), place as u32);
+                    live +=
+                        usize::from((counts[leader as usize] >= self.least) & (edges[place + len - 1] & CLOSES == 0));
+                }
+                if live == 0 {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+/// Takes from each arrangement the `most` repeats that a chain of `order` 0 or 1, fitted to it, explains worst. Its
+/// totals are all the phrases taken.
+pub struct PhraseSearch {
+    repeats: Repeats,
+    most: usize,
+    order: usize,
+    numbers: Vec<u32>,
+    counts: Vec<u32>,
+    pairs: PairsByPlace,
+    taken: HashSet<Vec<u32>>,
+}
+
+impl PhraseSearch {
+    fn take<S: Sign>(&mut self, twin: &Twin, signs: &[S]) {
+        self.repeats.find(signs);
+        let found = &mut self.repeats.found;
+        if found.len() > self.most {
+            let pairs = self.pairs.count(twin.corpus(), signs);
+            let count = |place: usize| f64::from(self.counts[signs[place].index()]);
+            let step = |place: usize| match self.order {
+                0 => count(place + 1) / signs.len() as f64,
+                _ => f64::from(pairs[place]) / count(place),
+            };
+            for repeat in found.iter_mut() {
+                let (first, seen) = (repeat.place as usize, f64::from(repeat.count));
+                let expected = count(first) * (first..first + repeat.len as usize - 1).map(step).product::<f64>();
+                // Half of Poisson's deviance.
+                repeat.surprise = (seen * libm::log(seen / expected) - seen + expected).copysign(seen - expected);
+            }
+            found.select_nth_unstable_by(self.most, |a, b| b.surprise.total_cmp(&a.surprise));
+            found.truncate(self.most);
+        }
+        for repeat in found {
+            let phrase = &signs[repeat.place as usize..][..repeat.len as usize];
+            self.taken.insert(phrase.iter().map(|sign| self.numbers[sign.index()]).collect());
+        }
+    }
+}
+
+impl Meter for PhraseSearch {
+    fn new(settings: &Settings, ranked: &Ranked) -> Result<Self> {
+        let (corpus, shortest) = (ranked.corpus(), settings.whole("shortest", 2..=LONGEST_PHRASE)?);
+        let mut edges = vec![0; corpus.len()];
+        for span in corpus.spans() {
+            edges[span.start] |= OPENS;
+            edges[span.end - 1] |= CLOSES;
+        }
+        let starts = Vec::from_iter((0..edges.len() as u32).filter(|&place| edges[place as usize] & CLOSES == 0));
+        let repeats = Repeats {
+            lengths: shortest..=settings.whole("longest", shortest..=LONGEST_PHRASE)?,
+            least: settings.whole("least", 1..=MAX_SIGNS)? as u32,
+            live: (vec![0; starts.len()], vec![0; starts.len()]),
+            branches: vec![0; starts.len()],
+            edges,
+            starts,
+            tally: EqualKeys::default(),
+            found: Vec::new(),
+        };
+        Ok(Self {
+            repeats,
+            most: settings.whole("most", 1..=MAX_SIGNS)?,
+            order: settings.whole("order", 0..=1)?,
+            numbers: numbers(settings, ranked)?,
+            counts: ranked.counts().to_vec(),
+            pairs: PairsByPlace::default(),
+            taken: HashSet::default(),
+        })
+    }
+
+    fn measure(&mut self, twin: &mut Twin, _: &mut [f64]) {
+        with_signs!(twin.signs(), signs => self.take(twin, signs));
+    }
+
+    fn width(&self) -> usize {
+        0
+    }
+
+    fn totals(&self) -> Vec<u64> {
+        let longest = *self.repeats.lengths.end();
+        let padded = |phrase: &Vec<u32>, place: usize| phrase.get(place).copied().unwrap_or(0).into();
+        self.taken.iter().flat_map(|phrase| (0..longest).map(move |place| padded(phrase, place))).collect()
+    }
+}

@@ -1,0 +1,126 @@
+from collections import Counter, defaultdict
+
+import numpy as np
+import polars as pl
+import pytest
+
+import symcore
+from calibration import sequences as data
+from symcore import Corpus, InputError
+
+
+def grams(texts, n):
+    return Counter(tuple(text[at : at + n]) for text in texts for at in range(len(text) - n + 1))
+
+
+def maximal_repeats(texts, longest, least):
+    """Each with its count. An edge of a text differs from every other neighbour."""
+    around = defaultdict(list)
+    for text in texts:
+        padded = [object(), *text, object()]
+        for n in range(3, longest + 1):
+            for at in range(len(text) - n + 1):
+                around[tuple(text[at : at + n])].append((padded[at], padded[at + n + 1]))
+    return {
+        gram: len(sides)
+        for gram, sides in around.items()
+        if len(sides) >= least
+        and len({left for left, _ in sides}) > 1
+        and (len({right for _, right in sides}) > 1 or len(gram) == longest)
+    }
+
+
+def by_phrase(result, column):
+    return {tuple(signs): value for signs, value in result.phrases["signs", column].rows()}
+
+
+def random_texts(seed, types, lengths):
+    rng = np.random.default_rng(seed)
+    return [[str(sign) for sign in rng.choice(types, length, p=data.zipf(types))] for length in lengths]
+
+
+@pytest.mark.parametrize(("types", "lengths"), [(2, [60, 1, 2, 9]), (4, [5, 6, 7] * 12), (40, [150, 200])])
+@pytest.mark.parametrize("null", ["markov-1", "within"])
+def test_equals_a_naive_test_on_the_same_twins(types, lengths, null):
+    corpus = Corpus.from_texts(random_texts(0, types, lengths))
+    options = {"permutations": 30, "null": null, "rng": 3}
+    result = symcore.phrases(corpus, longest=6, min_count=2, unique=False, threads=2, **options)
+    arrangements = [list(corpus), *map(list, symcore.shuffles(corpus, **options))]
+    family = sorted({gram for texts in arrangements for gram in maximal_repeats(texts, 6, 2)})
+    tallies = [sum((grams(texts, n) for n in range(3, 7)), Counter()) for texts in arrangements]
+    counts = np.array([[tally[gram] for gram in family] for tally in tallies])
+    scores = (counts - counts.mean(0)) / np.sqrt(counts.var(0) + 1)
+    p_values = np.where(scores[0] > 1e-9, (1 + (abs(scores[1:]).max(1)[:, None] >= scores[0] - 1e-9).sum(0)) / 31, 1)
+
+    own = maximal_repeats(arrangements[0], 6, 2)
+    assert (by_phrase(result, "count"), result.tested) == (own, len(family))
+    holding = {gram: [str(n) for n, text in enumerate(corpus, 1) if gram in grams([text], len(gram))] for gram in own}
+    assert by_phrase(result, "texts") == {gram: len(ids) for gram, ids in holding.items()}
+    assert by_phrase(result, "ids") == {gram: ids[:5] for gram, ids in holding.items()}
+    for column, values in ("null_mean", counts[1:].mean(0)), ("p_adjusted", p_values):
+        assert by_phrase(result, column) == pytest.approx({gram: values[family.index(gram)] for gram in own})
+
+
+@pytest.mark.parametrize(("types", "n", "lengths"), [(4, 2, [300]), (4, 6, [70_000, 3]), (9000, 3, [10] * 1200)])
+def test_n_lists_every_gram(types, n, lengths):
+    texts = random_texts(1, types, lengths)
+    texts += texts[-1:]
+    result = symcore.phrases(Corpus.from_texts(texts), n=n, permutations=2)
+    assert by_phrase(result, "count") == grams(texts, n)
+    assert by_phrase(result, "tested_count") == grams(texts[:-1], n)
+
+
+@pytest.mark.parametrize(("texts", "length"), [(400, 7), (4, 1000)])
+def test_a_planted_phrase_is_found_and_a_plain_chain_has_none(texts, length):
+    rng = np.random.default_rng(0)
+    chain = data.chain(rng, texts=texts, length=length)
+    assert symcore.phrases(Corpus.from_texts(chain), permutations=99).finding.startswith("No phrase is detectably")
+    result = symcore.phrases(Corpus.from_texts(data.planted(rng, chain, [5, 2, 7, 3], 40)), permutations=99)
+    assert result.phrases["signs", "p_adjusted"].row(0) == (["5", "2", "7", "3"], 0.01)
+    assert '"5 2 7 3"' in result.finding
+
+
+def test_the_lengths_of_runs_are_no_phrases():
+    signs = np.cumsum(np.random.default_rng(0).integers(1, 5, (30, 20)), axis=1) % 5
+    corpus = Corpus.from_texts(np.repeat(signs, 4, axis=1))
+    result = symcore.phrases(corpus, permutations=99)
+    assert result.phrases["null_p_adjusted"].min() == 0.01
+    assert (result.significant, result.finding[:21]) == (0, "No phrase stands out.")
+
+
+def test_threads_do_not_change_the_result():
+    corpus = symcore.corpora.load("english-letters").stretch(4000)
+    first, second = (symcore.phrases(corpus, permutations=20, threads=threads).to_dict() for threads in (1, 3))
+    assert first == second
+    assert len(first["phrases"]) == 200
+
+
+def test_no_phrase_crosses_a_gap_and_pieces_are_one_text():
+    corpus = symcore.read(pl.Series(["a b c ? a b c ? d", "x a b c d"]), gap="?")
+    result = symcore.phrases(corpus, n=3, permutations=1)
+    assert by_phrase(result, "count") == {("a", "b", "c"): 3, ("x", "a", "b"): 1, ("b", "c", "d"): 1}
+    assert by_phrase(result, "ids")["a", "b", "c"] == ["1", "2"]
+
+
+@pytest.mark.parametrize("text", ["a b c", "a a a a a", "a b c d\n" * 30])
+def test_too_little_data_is_called_so(cli, tmp_path, text):
+    (path := tmp_path / "tiny.txt").write_text(text)
+    found = cli("phrases", path, "--permutations", 20, "--format", "json", "--plot", tmp_path / "plot.svg").json
+    assert (found["significant"], found["finding"][:24]) == (0, "There is too little data")
+
+
+def test_signs_stay_text(cli, tmp_path):
+    (path := tmp_path / "signs.txt").write_text("=1 $x$ [red]\n" * 3)
+    options = "phrases", path, "-n", 3, "--permutations", 1
+    assert "=1 $x$ [red]" in cli(*options, "--plot", tmp_path / "plot.svg").out
+    assert "=1 $x$ [red]" in (tmp_path / "plot.svg").read_text("utf-8")
+    assert "\n'=1 $x$ [red],3,3,1," in cli(*options, "--format", "csv").out
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"n": 1}, "n must"), ({"n": 5}, "no text has 5"), ({"n": 3, "null": "markov-2"}, "3-grams cannot change")],
+)
+def test_mistakes_are_named(options, cause):
+    with pytest.raises(InputError, match=cause):
+        symcore.phrases(Corpus.from_texts(["abab"]), **options)
