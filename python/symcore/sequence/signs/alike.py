@@ -59,7 +59,7 @@ def alike(corpus: Corpus, settings: Settings, vocabulary: int) -> tuple[pl.DataF
 
 def _stretched(cosines: Floats) -> Floats:
     """Fisher's transformation, without which a cosine could not stand far above twins that are already near 1."""
-    return np.arctanh(cosines.clip(-0.9999, 0.9999))
+    return np.asarray(np.arctanh(cosines.clip(-0.9999, 0.9999)))
 
 
 def _are_near(cosines: Floats, compared: int) -> NDArray[np.bool_]:
