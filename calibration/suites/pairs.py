@@ -16,7 +16,7 @@ _STATISTICS = "entropy", "information:lags=3", "repetition-rate", "lz-rate", "ma
 
 def _any_pair(make: Maker, seed: int) -> tuple[bool, ...]:
     corpus = data.made(make, seed)
-    results = (symcore.pairs(corpus, null=null, permutations=39, rng=seed, threads=1) for null in (None, "corpus"))  # type: ignore[arg-type]
+    results = (symcore.pairs(corpus, null=null, permutations=39, rng=seed, threads=1) for null in (None, "corpus"))
     return tuple(result.p_value <= LEVEL for result in results)
 
 

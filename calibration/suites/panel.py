@@ -34,6 +34,10 @@ def _coefficient(shift: float, seed: int) -> tuple[bool, ...]:
     return fit.low <= 0.2 * shift <= fit.high, fit.p_value <= LEVEL
 
 
+def _auc_covers(controls: int, seed: int) -> tuple[bool, ...]:
+    return _auc(controls, 1.5, seed)[:1]
+
+
 _COVERS, _ABOVE = Claim("The AUC's interval holds the truth", "covers"), "It lies above 0.5"
 _HOLDS, _DIFFER = Claim("The coefficient's interval holds the truth", "covers"), "The class matters"
 SIMULATIONS = [
@@ -42,13 +46,7 @@ SIMULATIONS = [
     ),
     Simulation("panel", "An AUC of 0.98, with 7", partial(_auc, 7, 3), (_COVERS, Claim(_ABOVE, "power")), 1000),
     *(
-        Simulation(
-            "panel",
-            f"An AUC of 0.86, with {count}",
-            lambda seed, count=count: _auc(count, 1.5, seed)[:1],
-            (_COVERS,),
-            1000,
-        )  # type: ignore[misc]
+        Simulation("panel", f"An AUC of 0.86, with {count}", partial(_auc_covers, count), (_COVERS,), 1000)
         for count in (1, 2, 4)
     ),
     Simulation(

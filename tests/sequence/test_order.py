@@ -224,7 +224,7 @@ def test_a_result_records_the_seed_that_repeats_it():
     ("content", "options", "reason"),
     [
         ("", [], "empty"),
-        ("one\nword\neach\n", [], "--signs letters"),
+        ("one\nword\neach\n", [], "--signs characters"),
         (None, [], "no such file"),
         ("a b", ["--permutations", "0"], "from 1 to 100,000,000"),
         ("a b", ["--permutations", "-5"], "from 1 to 100,000,000"),

@@ -174,7 +174,7 @@ def _about_no_order(job: Job, settings: Settings, first: Rung, within: Rung) -> 
     else:
         yield f"No order is detectable within the texts (p = {within.p_value:.2g})."
     if 2 * within.texts < first.texts:
-        yield f"That rests on {within.texts:,} of the {first.texts:,} texts, since the others have the same signs as these."
+        yield f"That rests on {within.texts:,} of the {first.texts:,} texts: the others have the same signs as these."
     if not first.rejects:
         return
     yield f"The signs are not independent ({first}), but that may come from copies or from differences between texts."
