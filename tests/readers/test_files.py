@@ -41,7 +41,7 @@ def test_a_named_encoding_is_obeyed_or_refused(texts, refusal):
         ("a.txt", b"%PDF-1.7 a b", "binary"),
         ("a.txt", "a b".encode("utf-16-le"), "encoding="),
         ("a.txt", "a b".encode("utf-16")[:-1], "binary"),
-        ("a.txt.gz", gzip.compress(b"a b c" * 99)[:-5], "cut short"),
+        ("a.txt.gz", gzip.compress(b"a b c" * 99, mtime=0)[:-5], "cut short"),
         ("a.xlsx", b"PK\x03\x04 and no more", "cut short"),
         ("a.parquet", b"PAR1\x15 and no more", "cut short"),
         ("a.html", b"<p>a b</p>", "tags"),
