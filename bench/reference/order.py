@@ -39,29 +39,42 @@ def pair_entropy(corpus: Corpus) -> Callable[[Ints], float]:
 
 
 def twins(corpus: Corpus, null: str = "corpus") -> Iterator[Ints]:
-    """Twins without end. Each may overwrite the one before."""
-    rng, signs = np.random.default_rng(0), corpus.signs.astype(np.int64)
+    """Twins without end."""
+    rng, signs = np.random.Generator(np.random.SFC64(0)), corpus.signs.astype(np.int64)
     if null == "corpus":
-        while True:
-            rng.shuffle(signs)
-            yield signs
+        yield from _sorted_within(np.zeros_like(signs), signs, rng)
     if null == "pairs":
         texts = [signs[start:stop].tolist() for start, stop in pairwise(corpus.offsets)]
         while True:
             yield np.array([sign for text in texts for sign in _trail(text, rng)])
     groups = np.repeat(np.arange(corpus.texts), corpus.lengths)
-    if null == "position":
-        positions = np.arange(corpus.tokens) - corpus.offsets[groups]
-        groups = np.unique(corpus.lengths[groups] * corpus.tokens + positions, return_inverse=True)[1]
-    # One sort shuffles every group: the group in the top bits, the sign in the lowest, and random bits between.
-    sign_bits, group_shift = corpus.types.bit_length(), 63 - int(groups.max()).bit_length()
-    fixed, random_bits = groups << group_shift | signs, (1 << group_shift) - (1 << sign_bits)
+    if null == "within":
+        yield from _sorted_within(groups, signs, rng)
+    positions = np.arange(corpus.tokens) - corpus.offsets[groups]
+    groups = np.unique(corpus.lengths[groups] * corpus.tokens + positions, return_inverse=True)[1]
     back = np.argsort(np.argsort(groups, kind="stable"))
+    for twin in _sorted_within(groups, signs, rng):
+        yield twin[back]
+
+
+def _sorted_within(groups: Ints, signs: Ints, rng: np.random.Generator) -> Iterator[Ints]:
+    """One sort shuffles every group: the group in the top bits, the sign in the lowest, and random bits between.
+
+    With a vectorised sort this is up to twice as quick as `Generator.shuffle`.
+    """
+    sign_bits, group_bits = int(signs.max()).bit_length(), int(groups.max()).bit_length()
+    # Equal random bits leave two signs in numerical order. In 32 bits that can happen, and such a twin is dropped.
+    narrow = (np.bincount(groups) ** 2).sum() < 2.0 ** (32 - sign_bits - group_bits)
+    width, group_shift = (np.uint32, 32 - group_bits) if narrow else (np.int64, 63 - group_bits)
+    fixed, random_bits = (groups << group_shift | signs).astype(width), (1 << group_shift) - (1 << sign_bits)
     while True:
-        keys = rng.bit_generator.random_raw(len(signs)).view(np.int64) & random_bits | fixed
+        keys = rng.bit_generator.random_raw(fixed.nbytes // 8 + 1).view(width)[: len(signs)]
+        keys &= random_bits
+        keys |= fixed
         keys.sort()
-        keys &= (1 << sign_bits) - 1
-        yield keys if null == "within" else keys[back]
+        if not narrow or (keys[1:] ^ keys[:-1]).min(initial=random_bits) >> sign_bits:
+            keys &= (1 << sign_bits) - 1
+            yield keys.astype(np.int64, copy=False)
 
 
 def null_entropies(corpus: Corpus, count: int, null: str = "corpus") -> NDArray[np.float64]:

@@ -30,7 +30,7 @@ def run() -> None:
         for size in (7000, 60_000)
     }
     for title, (corpus, few) in samples.items():
-        goals = {**dict.fromkeys(PEERS, 2.5), "NumPy": 20 if few else 12}
+        goals = {**dict.fromkeys(PEERS, 2), "NumPy": 25 if few else 15}
         compare(title, _ours(corpus), _theirs(corpus, PEERS), goals=goals, rounds=5)
 
     widest, *narrower = twins.instruction_sets()
