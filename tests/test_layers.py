@@ -9,7 +9,7 @@ import symcore
 # A module may import from its own layer and from those above it in this list.
 LAYERS = [
     {"_core", "errors", "progress"},
-    {"checks", "files", "columns", "metadata", "provenance"},
+    {"checks", "files", "machine", "columns", "metadata", "provenance"},
     {"corpus", "result"},
     {"by_group", "text"},
     {"cognates"},

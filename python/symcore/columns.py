@@ -1,7 +1,7 @@
 """Columns of a table: finding them by name, and reading them as text or as numbers."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -121,6 +121,39 @@ def find_column(frame: pl.DataFrame, name: str) -> str:
     return find_name(frame.columns, name, "column")
 
 
+def with_fields(table: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+    """The table with a column for each of `names` that is a path into nested cells, such as `graphemes.id`.
+
+    A path goes through lists, and gives a list for each. An object that lacks the field has a missing value there.
+    """
+    for name in names:
+        own = {comparable(column.name): column for column in table}
+        root, *path = name.split(".")
+        if path and comparable(name) not in own and (column := own.get(comparable(root))) is not None:
+            cells = column.to_list()
+            for depth, key in enumerate(path):
+                keys = list({field: None for cell in _objects(cells) for field in cell})
+                if not keys:
+                    raise InputError(f"{'.'.join([root, *path[:depth]])!r} has no fields, so there is no {name!r}")
+                cells = _field(cells, find_name(keys, key, "field"))
+            table = table.with_columns(series_of(name, cells))
+    return table
+
+
+def _objects(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _objects(item)
+
+
+def _field(value: Any, key: str) -> Any:
+    if isinstance(value, list):
+        return [_field(item, key) for item in value]
+    return value.get(key) if isinstance(value, dict) else None
+
+
 def group_numbers(columns: Sequence[pl.Series]) -> tuple[NDArray[np.uint32], pl.DataFrame]:
     """A number for each row's values in these columns, by first appearance, and the values of each number."""
     keys = pl.DataFrame({column.name: column for column in columns})
@@ -159,7 +192,10 @@ def comparable_values(column: pl.Series) -> pl.Series:
 def as_text(column: pl.Series) -> pl.Series:
     """Cells as text in NFC without outer spaces, and null where empty. The number 7.0 is `7`."""
     if not is_scalar(column.dtype):
-        raise InputError(f"column {column.name!r} must hold only text or numbers, or only lists of them")
+        raise InputError(
+            f"column {column.name!r} must hold only text or numbers, or only lists of them; "
+            f"if it holds objects, name their field as in {column.name}.id"
+        )
     if column.dtype.is_float():
         column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     text = column.cast(pl.String).str.strip_chars()

@@ -17,7 +17,7 @@ FRENCH = "déjà vu\nœuf à côté\n"
 SIGNS = [["déjà", "vu"], ["œuf", "à", "côté"]]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
 def test_encodings_and_compression(texts, encoding, pack):
     assert texts("a [1].TXT", pack(FRENCH.encode(encoding))) == SIGNS
@@ -26,7 +26,7 @@ def test_encodings_and_compression(texts, encoding, pack):
 def test_a_named_encoding_is_obeyed_or_refused(texts, refusal):
     assert texts("a.txt", "да нет".encode("cp1251"), encoding="cp1251") == [["да", "нет"]]
     assert texts("a.txt", "a b".encode("utf-8-sig"), encoding="utf-8") == [["a", "b"]]
-    assert "is not utf-8" in refusal("a.txt", FRENCH.encode("cp1252"), encoding="utf-8")
+    assert "is not UTF-8" in refusal("a.txt", FRENCH.encode("cp1252"), encoding="utf-8")
     assert "not an encoding" in refusal("a.txt", "a", encoding="klingon")
     assert "encoding=" in refusal("a.txt", "あ、い。".encode("shift_jis"))
 
@@ -102,7 +102,7 @@ def test_gaps_break_drops_join_and_reversal_keeps_the_order_of_texts(texts):
 
 
 def test_a_gap_that_words_would_hide_is_refused(refusal):
-    assert 'signs="tokens"' in refusal("a.txt", "ab ? cd", signs="letters", gap="?")
+    assert 'signs="characters"' in refusal("a.txt", "ab ? cd", signs="letters", gap="?")
 
 
 def test_documents_keep_empty_files_and_get_distinct_names(file, tmp_path):
@@ -117,7 +117,7 @@ def test_documents_keep_empty_files_and_get_distinct_names(file, tmp_path):
 
 
 def test_the_first_note_says_what_was_read(file, capsys):
-    reading.read_corpus([file("seals.txt", "é b ? b\n".encode("cp1252"))], gap=["?"])
+    reading.read_corpus([file("seals.txt", "é b ? b\n".encode("cp1252"))], gap=["?"], encoding="cp1252")
     assert capsys.readouterr().err == (
         "Read seals (plain text, Windows-1252, tokens, a text per line, broken at 1 of '?'): "
         "2 texts, 3 signs, 2 types. Commonest: b (2), é (1)\n"
@@ -146,11 +146,11 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 
 
 def test_documents_are_cut_into_lines_or_paragraphs(tmp_path):
-    (tmp_path / "a.txt").write_bytes("\r\nun\r\ndeux\r\n \r\n\r\nété\r\n".encode("cp1252"))
+    (tmp_path / "a.txt").write_bytes("\r\nun\r\ndeux\r\n \r\n\r\nété\r\n".encode("utf-16"))
     assert symcore.read_documents(tmp_path, texts="line") == {"a:2": "un", "a:3": "deux", "a:6": "été"}
     paragraphs = symcore.read_documents(tmp_path / "a.txt", texts="paragraph")
     assert paragraphs == {"a:1": "un\ndeux", "a:2": "été"}
-    assert (paragraphs.name, paragraphs.origin) == ("a", "plain text, Windows-1252, a document per paragraph")
+    assert (paragraphs.name, paragraphs.origin) == ("a", "plain text, UTF-16LE, a document per paragraph")
 
 
 def test_a_table_is_read_with_its_options_and_noted(tmp_path, capsys):

@@ -104,7 +104,7 @@ def test_fasta(texts, refusal):
 def test_conllu(texts, refusal):
     assert texts("a.conllu", CONLLU) == [["De", "le", '"'], ["#", "New York"], ["Oui"]]
     assert texts("a.conllu", CONLLU, column="LEMMA")[0] == ["de", "le", '"']
-    assert texts("a.conllu", CONLLU, signs="words", texts="file") == [["de", "le", "new", "york", "oui"]]
+    assert texts("a.conllu", CONLLU, signs="words", texts="file") == [["de", "le", "new york", "oui"]]
     tags = texts("a.conllu", CONLLU, column="tag", signs="words", texts="paragraph")
     assert tags == [["ADP", "DET", "PUNCT", "SYM", "PROPN"], ["INTJ"]]
     assert "line 12" in refusal("a.conllu", CONLLU[:-6])

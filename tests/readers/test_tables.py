@@ -14,8 +14,6 @@ import symcore
 from symcore import InputError
 from symcore.columns import as_frame, as_text, numbers
 from symcore.readers.delimited import _rectangle
-from symcore.readers.json_lines import uniform_lines
-from symcore.readers.options import Options
 
 AWKWARD = ["007", "07", "7", "1.10", "1.1", "NA", "null", "NULL", "TRUE", "#", '"', '"a', ",", ";", "=1", "\ue000", "𐘀"]
 corpora = st.lists(st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=5), min_size=1, max_size=6)
@@ -369,20 +367,6 @@ def test_polars_reads_a_rectangle_as_the_csv_module_does(rows, end):
     grid = _rectangle(delimited(rows, ",").replace("\r\n", "\n")[:-1] + end, ",", quotes=True)
     for column, written in zip(grid.columns, zip(*rows, strict=True), strict=True):
         assert column.to_list() == as_text(pl.Series(written)).to_list()
-
-
-json_signs = st.text(max_size=3) | st.integers(-(10**14), 10**14)
-
-
-@settings(max_examples=50)
-@given(lists=st.lists(st.lists(json_signs, max_size=3), min_size=2, max_size=4), name=json_signs, escaped=st.booleans())
-def test_polars_reads_uniform_lines_as_the_json_module_does(lists, name, escaped):
-    expected = [list(map(str, signs)) for signs in lists]
-    lines = "\n".join(json.dumps(signs, ensure_ascii=escaped) for signs in lists)
-    assert uniform_lines(lines, Options())["signs"].to_list() == expected
-    lines = "\n".join(json.dumps({"id": name, "at": 1.5, "s": signs}, ensure_ascii=escaped) for signs in lists)
-    frame = uniform_lines(lines, Options(column="s", text_column="id"))
-    assert frame.rows() == [(str(name), "1.5", signs) for signs in expected]
 
 
 @pytest.mark.parametrize("delimiter", [",", "\t", "|", "^", "]", "-", "&"])

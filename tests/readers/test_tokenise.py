@@ -13,14 +13,19 @@ TRICKY = "aAbß İıΣσéÉe\u0301\u0323\u0307'’-.,7\n\t\xa0\u3000कि्�
 strings = st.text(TRICKY, max_size=150)
 
 
+def nfc(text):
+    return unicodedata.normalize("NFC", text)
+
+
 def naive_words(text):
-    kinds = "".join(unicodedata.category(c)[0] if c not in "'’" else "'" for c in text)
+    kinds = "".join("'" if c in "'’" else unicodedata.category(c).replace("Co", "L")[0] for c in text)
     words = (text[slice(*match.span())] for match in re.finditer("L[LM]*('L[LM]*)*", kinds))
-    return [unicodedata.normalize("NFC", word.lower()).replace("’", "'") for word in words]
+    return [nfc(nfc(word).replace("İ", "i").lower()).replace("’", "'") for word in words]
 
 
 NAIVE = {
     "tokens": lambda line: unicodedata.normalize("NFC", line).split(),
+    "characters": lambda line: list("".join(nfc(line).split())),
     "words": naive_words,
     "letters": lambda line: list("".join(naive_words(line)).replace("'", "")),
 }

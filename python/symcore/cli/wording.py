@@ -24,7 +24,7 @@ DEFAULTS = {"budget": "full", "threads": "all cores"}
 # Placeholders that say more than the type does. A keyword that ends in "column" gets NAME.
 METAVARS = {
     **dict.fromkeys(["by", "strata"], "COLUMN"),
-    **dict.fromkeys(["drop", "gap", "up"], "SIGN"),
+    **dict.fromkeys(["drop", "gap", "keep", "up"], "SIGN"),
     **dict.fromkeys(["encoding", "group", "sheet", "sort_by", "source", "tier"], "NAME"),
     **dict.fromkeys(["exclude", "only"], "LANGUAGE"),
     **dict.fromkeys(["credit", "separator"], "TEXT"),
@@ -35,6 +35,7 @@ METAVARS = {
     "figures": "M N K_MAX",
     "from_": "FILE",
     "loci": "LETTERS",
+    "map": "FILE",
     "max_pause": "SECONDS",
     "start": "CATEGORY",
     "transcriber": "LETTER",

@@ -70,8 +70,10 @@ def add(
             writing = option("class", "writing")
             raise InputError(f"{name}: only writing has a script; leave out {option('script')}, or use {writing}")
     if corpus.tokens == corpus.texts:
-        letters = option("signs", "letters")
-        raise InputError(f"{name}: no text has two signs; if nothing stands between the signs, read it with {letters}")
+        characters = option("signs", "characters")
+        raise InputError(
+            f"{name}: no text has two signs; if nothing stands between the signs, read it with {characters}"
+        )
     system = System(
         name=name,
         class_=class_,

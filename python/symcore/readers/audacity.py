@@ -16,10 +16,14 @@ from symcore.readers.source import Source
 def read(source: Source, options: Options) -> Corpus:
     # A row that starts with a backslash holds the frequencies of the label above it.
     lines = lines_of(source.text).filter(~pl.col("line").str.starts_with("\\"))
-    rows = lines["line"].str.splitn("\t", 3).struct.rename_fields(["start", "end", "label"]).struct.unnest()
+    # Other programs and editors put spaces where Audacity puts tabs.
+    tabbed = lines["line"].str.replace(r"^([-\d.,]+)[ \t\xa0]+([-\d.,]+)(?: *\t|[ \xa0]+|$)", "${1}\t${2}\t")
+    rows = tabbed.str.splitn("\t", 3).struct.rename_fields(["start", "end", "label"]).struct.unnest()
     if rows["end"].has_nulls():
         number = lines["number"].filter(rows["end"].is_null())[0]
-        raise InputError(f"line {number:,} is not a start, an end and a label between tabs, or is cut short")
+        raise InputError(
+            f"line {number:,} is not a start, an end and a label between tabs, as Audacity writes them, or is cut short"
+        )
     starts, ends = numbers(rows["start"]), numbers(rows["end"])
     if len(backwards := lines["number"].filter(ends < starts)):
         as_text = option("input_format", "text")

@@ -10,14 +10,17 @@ from symcore.columns import as_text, find_name
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
 from symcore.provenance import Provenance
-from symcore.readers.editing import described, merged, respelled, text_per
+from symcore.readers.editing import broken, described, lowered, merged, relabelled, respelled, text_per, without
 from symcore.readers.grid import lines_of
 from symcore.readers.layouts import numbered
 from symcore.readers.options import Options
 from symcore.readers.source import Source
+from symcore.text.tokenise import parse_each
 
 _FIELDS = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 _ALIASES = {"tag": "upos", "pos": "upos", "word": "form"}
+# In these, _ means that there is nothing to say. In the others it stands for a value that is not known.
+_OPTIONAL = "feats", "deps", "misc"
 _COMMENT = r"^#\s*(?<key>new(?:doc|par)(?: id)?|[\w:.-]+)\s*(?:=(?<value>.*))?$"
 
 
@@ -35,13 +38,20 @@ def read(source: Source, options: Options) -> Corpus:
         raise InputError(f"line {bad['number'][0]:,} is not a CoNLL-U row of ten fields between tabs, or is cut short")
     # A range (3-4) repeats the words below it, and an empty node (3.1) is not in the sentence.
     words = rows.with_columns(pl.col("id").cast(pl.Int64, strict=False)).drop_nulls("id")
-    values = as_text(words["cells"].list.get(_FIELDS.index(field)))
+    words = words.with_columns(sentence=(pl.col("id").diff() <= 0).fill_null(True).cum_sum())
+    # Some taggers make a word of a run of white space.
+    words = words.filter(~_field("form").str.contains(r"^\s+$"))
+    values = as_text(words.select(_field(field)).to_series())
     if values.has_nulls():
         raise InputError(f"line {words['number'].filter(values.is_null())[0]:,} has no {field}; CoNLL-U writes _ there")
-    if field != "form" and len(values) and (values == "_").all():
+    if len(values) and (values == "_").all():
         raise InputError(f"its column {field!r} is not filled in; choose another with {option('column')}")
+    is_wordy, lost = field in ("form", "lemma"), "_"
+    is_written = words.select((_field("form") == "_") & _field("upos").is_in(["PUNCT", "SYM"])).to_series()
+    if is_wordy and is_written.any():
+        values = values.set((values == "_") & ~is_written, lost := "[_]")
     by_paragraph = options.texts == "paragraph" and (words["paragraph"] > 0).any()
-    firsts = (words["id"].diff() <= 0).fill_null(True).arg_true().to_numpy().astype(np.int64)
+    firsts = words["sentence"].is_first_distinct().arg_true().to_numpy().astype(np.int64)
     lengths = np.diff(firsts, append=len(values))
     columns = _comments(comments, words["number"].to_numpy()[firsts])
     corpus = replace(
@@ -50,9 +60,32 @@ def read(source: Source, options: Options) -> Corpus:
     if by_paragraph:
         corpus = merged(corpus, words["paragraph"].to_numpy()[firsts])
     how = f"column {field!r}"
-    if options.signs == "letters" or (options.signs == "words" and field in ("form", "lemma")):
+    # A lost sign goes through splitting as the empty one does.
+    corpus = relabelled(corpus, ["" if label == lost and field not in _OPTIONAL else label for label in corpus.labels])
+    if options.takes_characters:
         corpus, how = respelled(corpus, options), f"{options.signs} of {how}"
+    elif options.signs == "words" and is_wordy:
+        corpus, how = _as_words(corpus, options), f"words of {how}"
+    if "" in corpus.labels:
+        lost = "[_]" if "_" in corpus.labels else "_"
+        corpus, how = (
+            broken(relabelled(corpus, [label or lost for label in corpus.labels]), {lost}),
+            f"{how}, broken at _",
+        )
     return described(corpus, how, text_per("paragraph" if by_paragraph else "sentence", options))
+
+
+def _field(name: str) -> pl.Expr:
+    return pl.col("cells").list.get(_FIELDS.index(name))
+
+
+def _as_words(corpus: Corpus, options: Options) -> Corpus:
+    """Each sign whole and in lower case, without those that have no letter."""
+    options.seen.is_lowered = True
+    labels = list(map(str, corpus.labels))
+    sizes = parse_each(labels, signs="words")[1]
+    words = [lowered(label) if size or not label else None for label, size in zip(labels, sizes, strict=True)]
+    return without(relabelled(corpus, words), {None})
 
 
 def _comments(lines: pl.DataFrame, starts: NDArray[np.uint32]) -> dict[str, pl.Series]:

@@ -1,18 +1,25 @@
-"""CSV and TSV. Every cell is text, and a `"` that stands alone is a sign."""
+"""CSV and TSV. Every cell is text, and a `"` that stands alone is a sign.
+
+The csv module is the parser. Polars reads a well-formed rectangle four times as fast, and guesses at anything else.
+"""
 
 import csv
 import io
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from symcore.errors import InputError, option
 from symcore.readers.grid import TOP, Grid, check_cells, holds_names, named_table, with_plain_row_ends
+from symcore.readers.layouts import named_signs
 from symcore.readers.options import Options
-from symcore.readers.source import MAX_BYTES, Source
+from symcore.readers.source import MAX_BYTES, Source, check_memory
+from symcore.readers.totals import without_totals
 
 _DELIMITERS = "\t;,|"
 # No text holds this character, so it leaves each line whole.
@@ -25,6 +32,10 @@ _WIDEST_RECTANGLE = 100
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 
+class QuoteError(InputError):
+    """The quotes of a file enclose no cells, or may not."""
+
+
 def table(source: Source, options: Options) -> pl.DataFrame:
     text = with_plain_row_ends(source.take_text())
     delimiter = "\t" if options.delimiter in ("tab", "\\t") else options.delimiter
@@ -35,47 +46,15 @@ def table(source: Source, options: Options) -> pl.DataFrame:
         delimiter = "\t" if is_tsv else _delimiter_of(text[:_SAMPLE], options)
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise InputError(f"the delimiter is one character, or the word tab, not {delimiter!r}")
-    grid = _grid_of(text, delimiter, options.quotes)
+    check_cells(text.count(delimiter) + text.count("\n") if '"' not in text else text.count("\n"))
+    check_memory(5 * len(text))
+    grid = replace(_grid_of(text, delimiter, options.quotes), delimiter=delimiter)
     before, last = grid.widths[-TOP:-1], grid.widths[-1]
     may_be_cut = options.header and not options.across and text[text.rfind("\n") + 1 :].strip()
     if may_be_cut and len(before) > 1 and last < before.min() == before.max():
         raise InputError("seems to be cut short in its last row; if that row is whole, end it with a line break")
-    return named_table(grid, options)
-
-
-def _split(text: str, delimiter: str) -> Grid:
-    """The cells of a text in which quotes mean nothing."""
-    if grid := _rectangle(text, delimiter, quotes=False):
-        return grid
-    check_cells(text.count(delimiter) + text.count("\n"))
-    rows = pl.Series([text.removesuffix("\n")]).str.split("\n").explode().str.split(delimiter)
-    return Grid.of_rows(rows.explode(), rows.list.len().to_numpy().astype(np.int64))
-
-
-def _rectangle(text: str, delimiter: str, *, quotes: bool) -> Grid | None:
-    """The cells of a well-formed file whose rows are all as wide as the first. Polars reads those, and only those."""
-    width = text.count(delimiter, 0, max(text.find("\n"), 0)) + 1
-    if not (1 < width <= _WIDEST_RECTANGLE and delimiter.isascii() and delimiter != " "):
-        return None
-    mark = rf"\x{ord(delimiter):02x}"
-
-    def every_cell_is(cell: str) -> bool:
-        row = f"{cell}(?:{mark}{cell}){{{width - 1}}}"
-        return bool(whole.str.contains(rf"\A(?:{row}\n)*(?:{row})?\z").item())
-
-    whole = pl.Series([text])
-    # Cells of ASCII without outer spaces need no tidying.
-    plain = rf'[!-~&&[^"{mark}]](?: *[!-~&&[^"{mark}]])*'
-    is_tidy = every_cell_is(f'(?:{plain}|"{plain}")?' if quotes else f"(?:{plain})?")
-    if not (is_tidy or every_cell_is(rf'(?:"(?:[^"]|"")*"|[^"{mark}\n]*)' if quotes else rf"[^{mark}\n]*")):
-        return None
-    check_cells(width * whole.str.count_matches("\n", literal=True).item())
-    # Polars would take a file that starts with x^ for zlib data, so a made-up header goes first.
-    names = delimiter.join(chr(ord("α") + index) for index in range(width))
-    data = f"{names}\n".encode() + text.encode()
-    quote = '"' if quotes else None
-    cells = pl.read_csv(data, separator=delimiter, quote_char=quote, infer_schema=False)
-    return Grid.of_frame(cells, is_tidy=is_tidy)
+    named = named_table(grid, options)
+    return without_totals(named, source, named_signs(named, options))
 
 
 def _delimiter_of(sample: str, options: Options) -> str:
@@ -103,48 +82,75 @@ def _delimiter_of(sample: str, options: Options) -> str:
 
 
 def _grid_of(text: str, delimiter: str, quotes: bool | None) -> Grid:
+    """With quotes or without. A quote may be a sign if none touches a cell's first character, or if it joins lines."""
     if quotes is False or '"' not in text:
-        return _split(text, delimiter)
+        return _cells(text, delimiter, quotes=False)
     mark = re.escape(delimiter)
-    may_be_signs = quotes is None and not re.search(rf'(?m)(?:^|{mark}) *"[^\s{mark}]', text)
+    stand_alone = quotes is None and not re.search(rf'(?m)(?:^|{mark}) *"[^\s{mark}]', text)
     try:
-        quoted = _unquoted(text, delimiter)
-    except InputError:
-        if may_be_signs:
-            return _split(text, delimiter)
+        quoted = _cells(text, delimiter, quotes=True)
+    except QuoteError:
+        if stand_alone:
+            return _cells(text, delimiter, quotes=False)
         # The csv module allows spaces before a quoted cell, but not after it.
-        return _unquoted(re.sub(rf'(?m)(?<=[^"]")[ \xa0]+(?={mark}|$)', "", text), delimiter)
-    if not may_be_signs:
+        quoted = _cells(re.sub(rf'(?m)(?<=[^"]")[ \xa0]+(?={mark}|$)', "", text), delimiter, quotes=True)
+    lines = text.count("\n") + (not text.endswith("\n"))
+    join_lines = quotes is None and delimiter != _ONE_COLUMN and len(quoted.widths) < lines
+    if not (stand_alone or join_lines) or not re.search(rf'(?m)(?:^|{mark}) *"', text):
         return quoted
-    plain = _split(text, delimiter)
-    if not any(column.str.starts_with('"').any() for column in plain.columns):
-        return plain
-    if _misfits(plain) == _misfits(quoted):
-        choices = f"{option('quotes', False)} or {option('quotes', True)}"
-        raise InputError(f'a " may be a sign here, or may enclose a cell; give {choices}')
-    return min(plain, quoted, key=_misfits)
+    is_filled = (quoted.widths > 1) | quoted.columns[0].is_not_null().to_numpy()
+    plain_widths = np.array([line.count(delimiter) + 1 for line in text.split("\n") if line.strip()], np.int64)
+    worse = _misfits(plain_widths) - _misfits(quoted.widths[is_filled])
+    if worse > 0:
+        return quoted
+    if worse < 0 and stand_alone:
+        return _cells(text, delimiter, quotes=False)
+    choices = f"{option('quotes', False)} or {option('quotes', True)}"
+    raise QuoteError(f'a " may be a sign here, or may enclose a cell; give {choices}')
 
 
-def _unquoted(text: str, delimiter: str) -> Grid:
-    if grid := _rectangle(text, delimiter, quotes=True):
+def _cells(text: str, delimiter: str, *, quotes: bool) -> Grid:
+    if grid := _rectangle(text, delimiter, quotes=quotes):
         return grid
-    lines = (line[0] for line in re.finditer(r".*\n|.+", text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True)
-    cells, widths = pl.Series(dtype=pl.String), list[int]()
+    reader = csv.reader(
+        (line[0] for line in re.finditer(r".*\n|.+", text)),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
+        skipinitialspace=delimiter != " ",
+        strict=True,
+    )
+    cells, widths, lines = pl.Series(dtype=pl.String), list[int](), text.count("\n") + 1
     try:
         while rows := [row or [""] for row in islice(reader, _BATCH)]:
             cells.append(pl.Series(list(chain.from_iterable(rows)), dtype=pl.String))
             widths += map(len, rows)
-            check_cells(len(cells))
+            # The rows so far show how many cells to expect.
+            check_cells(len(cells) * (lines // reader.line_num))
     except csv.Error as error:
-        raise InputError(
+        raise QuoteError(
             f'line {reader.line_num:,}: a quoted cell is not closed, or the file is cut short; if " is a sign, '
             f"give {option('quotes', False)}"
         ) from error
     return Grid.of_rows(cells, np.array(widths, np.int64))
 
 
-def _misfits(grid: Grid) -> int:
-    """How many rows, blank lines aside, lack the usual number of cells."""
-    widths = grid.widths[(grid.widths > 1) | grid.columns[0].is_not_null().to_numpy()]
+def _rectangle(text: str, delimiter: str, *, quotes: bool) -> Grid | None:
+    """The cells of a well-formed file whose rows are all as wide as the first."""
+    width = text.count(delimiter, 0, max(text.find("\n"), 0)) + 1
+    if not (1 < width <= _WIDEST_RECTANGLE and delimiter.isascii() and delimiter != " "):
+        return None
+    mark = rf"\x{ord(delimiter):02x}"
+    cell = rf'(?:"(?:[^"]|"")*"|[^"{mark}\n]*)' if quotes else rf"[^{mark}\n]*"
+    row = f"{cell}(?:{mark}{cell}){{{width - 1}}}"
+    if not pl.Series([text]).str.contains(rf"\A(?:{row}\n)*(?:{row})?\z").item():
+        return None
+    check_cells(width * text.count("\n"))
+    # Polars would take a file that starts with x^ for zlib data, so a made-up header goes first.
+    names = delimiter.join(chr(ord("α") + index) for index in range(width))
+    data = f"{names}\n".encode() + text.encode()
+    return Grid.of_frame(pl.read_csv(data, separator=delimiter, quote_char='"' if quotes else None, infer_schema=False))
+
+
+def _misfits(widths: NDArray[np.int64]) -> int:
+    """How many rows lack the usual number of cells."""
     return len(widths) - int(np.bincount(widths).max(initial=0))

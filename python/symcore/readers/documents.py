@@ -10,7 +10,17 @@ from symcore.errors import InputError
 from symcore.metadata import Where
 from symcore.readers.formats import FORMATS, format_of
 from symcore.readers.options import Options, TableOptions, with_keywords
-from symcore.readers.source import PathLike, Source, file_names, files_of, name_of, naming, paths_of
+from symcore.readers.source import (
+    EmptyError,
+    PathLike,
+    Source,
+    file_names,
+    files_of,
+    name_of,
+    naming,
+    paths_of,
+    with_progress,
+)
 from symcore.text.documents import Documents
 from symcore.text.tokenise import Texts, with_plain_line_ends
 
@@ -46,14 +56,14 @@ def read_documents(
         texts: What one document is. Each `line` or `paragraph` that is not blank is named as in `genesis:12`.
         where: Keep only the documents whose `id`, `file` or `folder` matches `COLUMN=VALUE`. Several values of one
             column mean any of them, and several columns mean all.
-        encoding: Needed for text that is not UTF-8, UTF-16 with a byte-order mark, or Windows-1252.
+        encoding: Needed for text that is not UTF-8 and has no byte-order mark, such as cp1252.
     """
     checks.choice("texts", texts, Texts)
     given = paths_of(paths)
     files = [file for path in given for file in files_of(path)]
     documents, encodings = Documents(), dict[str, None]()
     facts: dict[str, dict[str, str | None]] = {}
-    for name, file in zip(file_names(files), files, strict=True):
+    for name, file in zip(file_names(files), with_progress(files), strict=True):
         with naming(file):
             source = Source(file, encoding)
             if source.data and (format := format_of(source, Options())) != FORMATS["text"]:
@@ -92,7 +102,7 @@ def _table_with_origin(path: PathLike, options: Options) -> "tuple[pl.DataFrame,
         options.refuse_all_but(format.options, format.title)
         frame: pl.DataFrame = format.module.table(source, options)
         if frame.is_empty():
-            raise InputError("has no rows of data")
+            raise EmptyError("has no rows of data")
         columns = [c if c.dtype.is_nested() or c.dtype == pl.Object else as_text(c) for c in frame]
         return pl.DataFrame(columns), format.origin(source)
 

@@ -8,7 +8,7 @@ from types import ModuleType
 
 from symcore.errors import InputError
 from symcore.readers.options import Options
-from symcore.readers.source import MAX_BYTES, Source, suffix
+from symcore.readers.source import MAX_BYTES, EmptyError, Source, suffix
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Format:
 
     def origin(self, source: Source) -> str:
         """How a file was read, once it has been."""
-        return f"{self.title}, {source.encoding_name}" if self.is_text else self.title
+        return ", ".join([self.title, *[source.encoding_name] * self.is_text, *source.remarks])
 
 
 TABLE_OPTIONS = {
@@ -51,26 +51,38 @@ FORMATS = {
     "parquet": Format("Parquet", "parquet", ".parquet .pq", TABLE_OPTIONS, is_table=True, is_text=False),
     "json": Format("JSON", "records", ".json .jsonl .ndjson", TABLE_OPTIONS, is_table=True),
     "fasta": Format("FASTA", "fasta", ".fasta .fa .fas .fna .faa .ffn .frn .fsa", set()),
-    "conllu": Format("CoNLL-U", "conllu", ".conllu", {"column"}),
+    "conllu": Format("CoNLL-U", "conllu", ".conllu .conll .conllx", {"column"}),
     "ivtff": Format("IVTFF", "ivtff", ".ivtff .ivt", {"loci", "transcriber"}),
-    "raven": Format("Raven selections", "raven", "", {"column", "text_column", "max_pause"}),
+    "raven": Format("Raven selections", "raven", "", {"column", "text_column", "max_pause", "quotes"}),
     "audacity": Format("Audacity labels", "audacity", "", {"max_pause"}),
     "textgrid": Format("Praat TextGrid", "textgrid", ".textgrid", {"tier", "max_pause"}),
 }
 
 _HEAD = 4096
 _MAGIC = {b"PAR1\x15": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
-_RAVEN_HEADER = re.compile(r"(?i)begin\stime\s?[(（]s[)）]")
+_RAVEN_HEADER = re.compile(r"(?im)^(?=.*begin\stime\s?[(（]s[)）])(?=.*end\stime\s?[(（]s[)）])")
 _TIME = r" *-?\d+(?:[.,]\d+)? *"
 _TWO_DECIMALS_AHEAD = r"(?=(?s:.*)[.,]\d+\t *-?\d+[.,]\d)"
 _OPENINGS = {
     "ivtff": r"#=IVTFF",
-    "textgrid": r'File type = "ooTextFile',
+    "textgrid": r'File type = "ooTextFile|"ooTextFile"|"Praat chronological TextGrid',
     "audacity": rf"{_TWO_DECIMALS_AHEAD}(?:(?:{_TIME}\t{_TIME}(?:\t[^\t\n]*)?|\\\t.*)\n\s*)++[-\d.,\t]*\s*\Z",
-    "conllu": r"(?:#.*\n\s*)*+1(?:-\d+)?(?:\t[^\t\n]+){5}\t(?:\d+|_)\t(?:[a-z][^\t\n]*|_)(?:\t[^\t\n]+){2}\n",
-    "fasta": r"(?=.*\s+[A-Za-z*-]{4})(?:>.*\n\s*(?:[A-Za-z*?.-]+[ \t]*\n\s*)*+)++\Z",
+    "conllu": r"(?:#.*\n\s*)*+1(?:-\d+)?(?:\t[^\t\n]+){5}\t(?:\d+|_)\t[A-Za-z_][^\t\n]*(?:\t[^\t\n]+){2}\s*\n"
+    r"|(?:#.*\n\s*)*# *(?:sent_id|newdoc id|global\.columns) *=.*\n\s*(?:#.*\n\s*)*+1[-\s]",
+    "fasta": r"(?:[;#].*\n\s*)*+(?:(?:>.*\n\s*(?:;.*\n\s*)*+(?:Sequence unavailable\s*)?)++(?:\d+ +)?[A-Za-z*-]{20}"
+    r"|(?=.*\s+[A-Za-z*;-]{4}|.*\s+;)(?:>.*\n\s*(?:(?:[A-Za-z*?.-]+|;.*|Sequence unavailable)[ \t]*\n\s*)*+)++\Z"
+    r"|>.*\n\s*(?:\d+ +)?(?i:[ACGTUN]{8}))",
     "json": r'(?:\[\s*)*\{\s*"[^"\s][^"\n]*"\s*:|(?:\[\s*)+(?:"[^"\n]*"|-?\d+)\s*,\s*["\d]|(?:\[\s*)+"[^"\s]+"\s*\]',
 }
+# Formats that are not read, and whose names and remarks would pass for signs.
+_UNREAD_OPENINGS = {
+    "FASTQ": r"@.*\n+[ACGTUN]{8,}\n+\+",
+    "GenBank": r"LOCUS {3,}\S+ +\d+ (bp|aa)",
+    "EMBL": r"ID {3}\S+.*\n+(XX|AC {3})",
+    "Clustal": r"CLUSTAL.*alignment",
+    "Stockholm": r"# STOCKHOLM \d",
+}
+_UNTABBED_LABEL = re.compile(r"(-?\d+(?:[.,]\d+)?)[\s,;]+(-?\d+(?:[.,]\d+)?)(?:[\s,;]+(.*))?")
 _NOT_READ = {
     ".html .htm .xml .eaf .tei": "is marked-up text, whose tags would be counted as signs; save its text as a .txt",
     ".fastq .fq .gb .gbk": "holds more than sequences; convert it to FASTA",
@@ -82,13 +94,13 @@ _NOT_READ = {
 def size_limit(path: Path, options: Options) -> int:
     """The largest file whose signs surely fit in a corpus: a token takes two bytes or more, and a letter one."""
     is_fasta = options.input_format == "fasta" or suffix(path) in FORMATS["fasta"].suffixes.split()
-    return MAX_BYTES // 2 if is_fasta or options.signs == "letters" else MAX_BYTES
+    return MAX_BYTES // 2 if is_fasta or options.takes_characters else MAX_BYTES
 
 
 def format_of(source: Source, options: Options, *, wants_table: bool = False) -> Format:
     """The format that the user names, else what the content and the name of the file show."""
     if not source.data:
-        raise InputError("is empty")
+        raise EmptyError("is empty")
     if options.input_format is not None:
         return FORMATS[options.input_format]
     for suffixes, cause in _NOT_READ.items():
@@ -109,4 +121,22 @@ def format_of(source: Source, options: Options, *, wants_table: bool = False) ->
         if named is None and re.match(opening, head + "\n") and (FORMATS[name].is_table or not wants_table):
             return FORMATS[name]
     wants_table |= bool(options.columns) or not options.header or options.delimiter is not None
-    return named or FORMATS["csv" if wants_table else "text"]
+    if named or wants_table:
+        return named or FORMATS["csv"]
+    for title, opening in _UNREAD_OPENINGS.items():
+        if re.match(opening, head):
+            raise InputError(f"is {title}, which holds more than sequences; convert it to FASTA")
+    return FORMATS["audacity" if _are_labels(head) and not options.separators else "text"]
+
+
+def _are_labels(head: str) -> bool:
+    """Whether the lines, but perhaps the first, are a start, an end and a label between spaces or commas."""
+    rows = [_UNTABBED_LABEL.fullmatch(line) for line in map(str.strip, head.split("\n")) if line and line[0] != "\\"]
+    found = [row for row in rows if row]
+    if len(found) < 2 or not all(rows[1:]):
+        return False
+    times = [(float(row[1].replace(",", ".")), float(row[2].replace(",", "."))) for row in found]
+    has_words = 2 * sum(bool(re.search(r"[^\W\d]", row[3] or "")) for row in found) > len(found)
+    has_decimals = all("." in row[1] and "." in row[2] and "." not in (row[3] or ".") for row in found)
+    is_in_order = times == sorted(set(times))
+    return all(start <= end for start, end in times) and has_words + has_decimals + is_in_order > 1

@@ -1,7 +1,5 @@
 """Rows of cells, as a spreadsheet or a CSV file has them, as a table with named columns."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,15 +10,18 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from symcore.columns import as_text, comparable, group_numbers, is_scalar, listed, numbers, text_values
+from symcore.columns import as_text, comparable, group_numbers, is_scalar, listed, text_values
 from symcore.errors import InputError, option
 from symcore.readers.options import Options
+from symcore.readers.positions import are_starts
+from symcore.readers.source import EmptyError, check_memory
 from symcore.text.tokenise import without_carriage_returns
 
 MAX_CELLS = 200_000_000
 # The header is sought among this many rows.
 TOP = 100
-_TOTAL = re.compile(r"(?i)((grand )?total[es]?|totaal|sum(m?a|me)?|somme|gesamt|итого|合計|合计|总计)\s?[:.]?")
+# Peak bytes, as measured, from a file's text to its corpus.
+_PER_CELL, _PER_LINE = 100, 400
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,11 @@ class Grid:
 
     columns: list[pl.Series]
     widths: NDArray[np.int64]
+    delimiter: str = ""
 
     @classmethod
-    def of_frame(cls, cells: pl.DataFrame, *, is_tidy: bool = False) -> Self:
-        columns = [column if is_tidy else as_text(column) for column in cells]
+    def of_frame(cls, cells: pl.DataFrame) -> Self:
+        columns = [as_text(column) for column in cells]
         return cls(columns, np.broadcast_to(np.int64(cells.width), cells.height))
 
     @classmethod
@@ -49,6 +51,7 @@ class Grid:
 def check_cells(cells: int, limit: int = MAX_CELLS) -> None:
     if cells > limit:
         raise InputError(f"spans more than {limit:,} cells, the limit for this format; split it or delete stray cells")
+    check_memory(_PER_CELL * cells)
 
 
 def with_plain_row_ends(text: str) -> str:
@@ -58,6 +61,7 @@ def with_plain_row_ends(text: str) -> str:
 
 def lines_of(text: str) -> pl.DataFrame:
     """The `number` and the text (`line`) of each line that is not blank."""
+    check_memory(_PER_LINE * text.count("\n") + 4 * len(text))
     lines = pl.Series("line", [with_plain_row_ends(text)]).str.split("\n").explode().str.strip_chars_start(" \ufeff")
     return lines.to_frame().with_row_index("number", 1).filter(pl.col("line").str.contains(r"\S"))
 
@@ -67,7 +71,7 @@ def named_table(grid: Grid, options: Options) -> pl.DataFrame:
     table = pl.DataFrame({str(number): column for number, column in enumerate(grid.columns, 1)})
     rows = np.flatnonzero(_any_filled(grid.columns, table.height))
     if not len(rows):
-        raise InputError("is empty")
+        raise EmptyError("is empty")
     if len(rows) < table.height:
         table = table[rows]
     if not options.header:
@@ -76,6 +80,9 @@ def named_table(grid: Grid, options: Options) -> pl.DataFrame:
     header, header_width = table.row(at), int(grid.widths[rows[at]])
     table, rows = table[at + 1 :], rows[at + 1 :]
     columns, no_header = table.get_columns(), option("header", False)
+    if _has_row_names(columns, grid.widths[rows], header[:header_width], grid.delimiter, options):
+        header, header_width = (None if holds_names(header, ["id"]) else "id", *header[:header_width]), header_width + 1
+        columns = columns[:header_width]
     spilled = rows[_any_filled(columns[header_width:], table.height)]
     if len(spilled) and not (options.across or "").endswith(":"):
         raise InputError(
@@ -91,7 +98,7 @@ def named_table(grid: Grid, options: Options) -> pl.DataFrame:
         # Files that were joined end to end repeat their header.
         is_data = np.logical_or.reduce([columns[index].ne_missing(header[index]).to_numpy() for index in kept])
         table = table if is_data.all() else table.filter(is_data)
-    return table[:-1] if _ends_in_totals(table, options) else table
+    return table
 
 
 def holds_names(row: Sequence[str | None], wanted: Sequence[str]) -> int:
@@ -109,9 +116,10 @@ def needed_columns(top: pl.DataFrame, rows: int, options: Options) -> list[str]:
     All are loaded if a named one is missing, so that the message can list them.
     """
     named = top.columns
-    if options.column is not None and holds_all(named, options.columns):
+    if options.column is not None and all(holds_names(named, [n, n.partition(".")[0]]) for n in options.columns):
         wanted = [*options.columns, *(name for name, _ in options.conditions)]
-        named = [name for name in named if holds_names([name], wanted)]
+        wanted += [name.partition(".")[0] for name in wanted]
+        named = [name for name in named if holds_names([name], wanted) or are_starts(name)]
     check_cells(rows * len(named))
     keys = [column for column in top if holds_names([column.name], options.text_columns) and is_scalar(column.dtype)]
     # A column that varies within a text in the first rows cannot be metadata. Pauses may yet divide those texts.
@@ -128,22 +136,25 @@ def _any_filled(columns: Sequence[pl.Series], height: int) -> NDArray[np.bool_]:
     return filled
 
 
-def _ends_in_totals(table: pl.DataFrame, options: Options) -> bool:
-    """Whether the last row is labelled as a total, outside the column of signs, and holds the sum of a column."""
-    if table.height < 3:
+def _has_row_names(
+    columns: list[pl.Series], widths: NDArray[np.int64], header: Sequence[str | None], delimiter: str, options: Options
+) -> bool:
+    """Whether each row starts with a name of its own, for which the header has no cell, as R writes tables."""
+    if not (len(widths) and (widths == len(header) + 1).all() and columns[len(header)].count() and header[0]):
         return False
-    name, label = next((name, cell) for name, cell in table.row(-1, named=True).items() if cell)
-    if not _TOTAL.fullmatch(label) or holds_names([name], [options.column or ""]):
+    first, _, last = (options.across or "").partition(":")
+    is_open, names = bool(first and not last), columns[0]
+    # A header may name only the first of any number of cells of signs.
+    if names.has_nulls() or names.n_unique() < len(names) or (is_open and holds_names(header[-1:], [first])):
         return False
-    return any(_ends_in_its_sum(column.drop_nulls()) for column in table if column[-1] is not None)
-
-
-def _ends_in_its_sum(column: pl.Series) -> bool:
-    try:
-        values = numbers(column)
-    except InputError:
-        return False
-    return len(values) > 2 and math.isclose(values[:-1].sum(), values[-1], rel_tol=1e-3)
+    are_numbers = names.equals(pl.int_range(1, len(names) + 1, eager=True).cast(pl.String))
+    are_apart = are_numbers or not any(column.is_in(names.implode()).any() for column in columns[1:])
+    # A comma, unlike a tab, may be one that a cell holds without quotes.
+    if are_apart and (delimiter == "\t" or holds_names(header[:1], [first])):
+        return True
+    if is_open:
+        raise InputError("its header is one cell shorter than its rows, so these may start with names; add that cell")
+    return False
 
 
 def _header_row(rows: Sequence[Sequence[str | None]], wanted: Sequence[str]) -> int:

@@ -12,7 +12,7 @@ from symcore.metadata import columns_of
 from symcore.provenance import Provenance
 from symcore.readers.editing import described, merged, text_per
 from symcore.readers.options import Options
-from symcore.readers.source import Source
+from symcore.readers.source import EmptyError, Source
 from symcore.text.tokenise import parse_each, with_plain_line_ends
 
 _LOCUS = re.compile(r"<(?P<locus>(?P<page>[^<>.]+)\.[^<>,]+),.(?P<type>[A-Z])\w?(?:;(?P<transcriber>\w))?>(?P<text>.*)")
@@ -23,8 +23,11 @@ _TAG = re.compile(r"<@([A-Z])=([^\s>])>")
 _DRAWING = re.compile(r"<[-~]>")
 _MARKUP = re.compile(r"<[^<>]*>")
 _READINGS = re.compile(r"\[([^\[\]:]*+)[^\[\]]*\]")
-# Braces join a ligature, and interlinear files pad with ! and %.
-_UNWRITTEN = str.maketrans(".,", "  ", "{}!%")
+# Braces join a ligature.
+_UNWRITTEN = str.maketrans(".,", "  ", "{}")
+# Interlinear files in Eva are padded with these, which are letters in other alphabets such as v101.
+_PADDING = str.maketrans("", "", "!%")
+_OTHER_ALPHABET = re.compile(r"\s*#=IVTFF[ \t]+(?!Eva)\S", re.IGNORECASE)
 _CHARACTER = re.compile(r"@\d{3};|\S")
 
 
@@ -32,17 +35,23 @@ def read(source: Source, options: Options) -> Corpus:
     types = (options.loci or "P").upper()
     loci = [(number, locus, facts) for number, locus, facts in _loci(source.text) if locus["type"] in types]
     if not loci:
-        raise InputError(f"has no loci of type {types}; {option('loci')} takes letters of PLCR")
+        raise EmptyError(f"has no loci of type {types}; {option('loci')} takes letters of PLCR")
     transcribers = sorted({locus["transcriber"] or "" for _, locus, _ in loci})
     if options.transcriber not in transcribers and (options.transcriber is not None or len(transcribers) > 1):
         names = ", ".join(transcribers) or "none"
         raise InputError(f"its transcribers are {names}; choose one with {option('transcriber')}")
     lines, rows, starts_paragraph = [], [], []
-    is_open = False
+    is_open, is_eva = False, not _OTHER_ALPHABET.match(source.text)
     for number, locus, facts in loci:
         if options.transcriber in (None, locus["transcriber"]):
             words = _words(locus["text"], number)
-            lines.append(" ".join(_CHARACTER.findall(words)) if options.signs == "letters" else words)
+            words = words.translate(_PADDING) if is_eva else words
+            if options.takes_characters:
+                words = " ".join(_CHARACTER.findall(words))
+            elif "?" in options.gaps + options.drops:
+                # A word with an unreadable character is itself unknown.
+                words = " ".join("?" if "?" in word else word for word in words.split())
+            lines.append(words)
             rows.append({"page": locus["page"], "locus": locus["locus"], "locus_type": locus["type"], **facts})
             starts_paragraph.append(not (is_open and locus["type"] == "P") or "<%>" in locus["text"])
             is_open = locus["type"] == "P" and "<$>" not in locus["text"]
@@ -51,7 +60,7 @@ def read(source: Source, options: Options) -> Corpus:
     corpus = replace(corpus, provenance=Provenance.of_lengths(columns, lengths, columns["locus"]))
     if options.texts == "paragraph":
         corpus = merged(corpus, np.cumsum(starts_paragraph)[corpus.wholes])
-    how = f"{'characters' if options.signs == 'letters' else 'words'} of loci {types}"
+    how = f"{'characters' if options.takes_characters else 'words'} of loci {types}"
     return described(corpus, how, text_per(options.texts, options))
 
 

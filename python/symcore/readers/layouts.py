@@ -10,18 +10,19 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from symcore import _core
-from symcore.columns import as_text, find_column, group_numbers, is_scalar, listed, series_of, text_values
+from symcore.columns import as_text, find_column, group_numbers, is_scalar, listed, series_of, text_values, with_fields
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
 from symcore.metadata import Input
 from symcore.provenance import Provenance
-from symcore.readers.editing import check_findable, check_signs, described, respelled, text_per
+from symcore.readers.editing import check_room, check_signs, described, respelled, signs_named, text_per
+from symcore.readers.misreadings import check_findable, check_prose, check_separator, sample_of
 from symcore.readers.options import Options
-from symcore.readers.plain import check_prose, check_separator, signs_named
-from symcore.readers.positions import Times, row_order, times_of
+from symcore.readers.positions import Times, are_starts, check_in_order, row_order, times_of
 from symcore.text.tokenise import parse_each
 
 _BATCH = 1 << 16
+_SAMPLED_ROWS = 100
 # How pandas writes a list into a cell.
 _WRITTEN_LIST = r"""^\[(\s*('(\\.|[^'\\])*'|"(\\.|[^"\\])*"|-?(0|[1-9]\d*))\s*(,|\]$))*\]?$"""
 # Times are decimal fractions, so a pause of exactly the limit may come out a hair longer.
@@ -31,6 +32,7 @@ _PADDING = ("NA", "N/A", "#N/A", "NaN", "nan", "None", "null", "NULL")
 
 
 def corpus_of(table: pl.DataFrame, options: Options, row_names: Sequence[str] | None = None) -> Corpus:
+    table = with_fields(table, [*options.columns, *(name for name, _ in options.conditions)])
     names = sign_columns(table, options)
     if options.has_sign_per_row:
         return _sign_per_row(table, names[0], options)
@@ -39,7 +41,11 @@ def corpus_of(table: pl.DataFrame, options: Options, row_names: Sequence[str] | 
         corpus, rows = _text_per_row(table, names, order, options)
     else:
         column = table[names[0]]
-        corpus, rows = _text_per_cell(column if options.sort_by is None else column.gather(order), options)
+        is_timed = any(map(are_starts, table.columns))
+        corpus, rows = _text_per_cell(column if options.sort_by is None else column.gather(order), is_timed, options)
+        # Rows of a sign or two are events, whose order is all the order there is.
+        if options.joins_texts and corpus.tokens <= 2 * corpus.texts:
+            check_in_order(table.drop(pl.selectors.by_name(names)), lambda: np.zeros(table.height, np.uint32), options)
     columns = {column.name: column for column in table if column.name not in names and is_scalar(column.dtype)}
     part, wholes = Input(columns, table.height, row_names), order[rows]
     if (np.diff(rows) == 0).any():
@@ -50,7 +56,7 @@ def corpus_of(table: pl.DataFrame, options: Options, row_names: Sequence[str] | 
     return replace(corpus, provenance=Provenance.of(part, wholes))
 
 
-def _text_per_cell(column: pl.Series, options: Options) -> tuple[Corpus, NDArray[np.integer]]:
+def _text_per_cell(column: pl.Series, is_timed: bool, options: Options) -> tuple[Corpus, NDArray[np.integer]]:
     """The corpus, and the row of each of its texts."""
     if column.dtype.base_type() in (pl.List, pl.Array):
         return _text_per_list(column, options)
@@ -59,13 +65,44 @@ def _text_per_cell(column: pl.Series, options: Options) -> tuple[Corpus, NDArray
         return _text_per_list(_written_lists(cells), options)
     check_findable(options)
     rows, cells = np.flatnonzero(cells.is_not_null().to_numpy()), cells.drop_nulls()
-    sample = cells.head(100).str.head(1000).to_list()
-    check_prose(" ".join(sample), options)
-    check_separator(sample, options)
+    if options.joins_texts and _are_labels(cells, is_timed, options):
+        whole = numbered(cells, np.ones(len(cells), np.int64))
+        return described(whole, f"a sign per row of column {column.name!r}", text_per("row", options)), rows
+    spread = cells.gather_every(len(cells) // _SAMPLED_ROWS + 1).str.head(1000).to_list()
+    sample, size = sample_of("\n".join(spread)), int(cells.str.len_chars().sum()) + len(cells)
+    check_prose(sample, size, options)
+    check_separator(cells.head(100).str.head(1000).to_list(), options)
+    check_room(sample, size, options)
     strings = chain.from_iterable(cells[start : start + _BATCH].to_list() for start in range(0, len(cells), _BATCH))
     corpus, lengths = parse_each(strings, signs=options.signs, separator=options.separator)
     how = f"{signs_named(options)} of column {column.name!r}"
     return described(corpus, how, text_per("row", options)), rows[lengths > 0]
+
+
+def _are_labels(cells: pl.Series, is_timed: bool, options: Options) -> bool:
+    """Whether rows that join into one text hold a sign each although some have spaces, as `short trill` does."""
+    if options.separators or options.takes_characters:
+        return False
+    cells = cells.head(1000)
+    spaces = cells.str.count_matches(r"\s+")
+    if not (spaces > 0).any():
+        return False
+    if is_timed and options.signs == "tokens" and not _holds_running_text(cells):
+        return True
+    phrases = cells.filter(spaces > 0)
+    if (spaces < 3).all() and 2 * phrases.is_duplicated().sum() > len(phrases):
+        if is_timed:
+            return True
+        raise InputError(
+            f"{phrases[0]!r} in column {cells.name!r} could be one sign or several; give {option('separator', '|')} "
+            f"to keep cells whole, or {option('separator', ' ')} to split them"
+        )
+    return False
+
+
+def named_signs(table: pl.DataFrame, options: Options) -> list[str]:
+    """The columns of signs, if the options name any."""
+    return sign_columns(table, options) if table.height and (options.column or options.across) else []
 
 
 def sign_columns(table: pl.DataFrame, options: Options) -> list[str]:
@@ -154,12 +191,13 @@ def _name_numbers(texts: pl.Series) -> NDArray[np.uint32]:
 
 
 def _sign_per_row(table: pl.DataFrame, column: str, options: Options) -> Corpus:
-    if options.separator is None and options.signs != "letters" and _holds_running_text(table[column]):
+    if options.separator is None and not options.takes_characters and _holds_running_text(table[column]):
         raise InputError(
             f"the cells of column {column!r} look like whole lines; give {option('separator', ' ')} to split them, "
             f"or {option('separator', '|')} to keep them whole"
         )
     text_columns = list(dict.fromkeys(find_column(table, name) for name in options.text_columns))
+    check_in_order(table.drop(pl.selectors.by_name(column)), lambda: _text_numbers(table, text_columns), options)
     times = times_of(table, lambda: _text_numbers(table, text_columns), options)
     corpus = timed(table, column, text_columns, times, options)
     order = "" if times.starts is None else f" in the order of {times.starts.name!r}"
@@ -230,8 +268,8 @@ def _check_padding(columns: list[pl.Series], options: Options) -> None:
 
 
 def _as_signs(corpus: Corpus, options: Options) -> Corpus:
-    """Split further only for letters or a separator: cells often hold codes, which `words` would mangle."""
-    if options.signs != "letters" and options.separator is None:
+    """Split further only for letters, characters or a separator: cells often hold codes, which `words` would mangle."""
+    if not options.takes_characters and options.separator is None:
         return corpus
     return described(respelled(corpus, options), signs_named(options))
 

@@ -13,14 +13,12 @@ from symcore.errors import InputError, option
 from symcore.readers.documents import read_table, table_with_origin
 from symcore.readers.formats import format_of
 from symcore.readers.options import Options
-from symcore.readers.source import Source, files_of, naming, paths_of, stem
+from symcore.readers.source import EmptyError, Source, files_of, naming, paths_of, stem
+from symcore.readers.totals import without_totals
 
 _COUNT_NAMES = "count", "counts", "frequency", "freq", "n"
 _WORD, _GAP, _NUMBER = r'(?P<word>[^\s,;"]+)', r"[\s,;]+", r"(?P<number>[0-9]{1,15})"
 _LINES = [re.compile(line) for line in (_NUMBER, _WORD + _GAP + _NUMBER, _NUMBER + _GAP + _WORD)]
-_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|)[:.]?")
-# Among this few rows, one may be the sum of the others by chance.
-_FEW_ROWS = 8
 _NOT_COUNTS = "rank", "id", "no", "no.", "index"
 _HEAD = 1 << 14
 _LARGEST_LIST = 100_000_000
@@ -34,7 +32,12 @@ def read_counts(
     totals: Counter[str] = Counter()
     origins: dict[str, None] = {}
     for path in paths:
-        words, counts, origin = _words_and_numbers(path, column, _COUNT_NAMES, table_options)
+        try:
+            words, counts, origin = _words_and_numbers(path, column, _COUNT_NAMES, table_options)
+        except EmptyError:
+            if len(paths) == 1:
+                raise
+            continue
         if words is None:
             if len(paths) > 1:
                 raise InputError(f"{path}: counts without words cannot be added to others; give one file")
@@ -47,7 +50,7 @@ def read_counts(
 
 def refuse_counts(path: Path, *, encoding: str | None = None) -> None:
     """Refuse a list of counts that is about to be read as a text. A pipe is not checked, as it can be read once."""
-    if path.is_file() and path.stat().st_size <= _LARGEST_LIST:
+    if path.is_file() and 0 < path.stat().st_size <= _LARGEST_LIST:
         with naming(path):
             source = Source(path, encoding)
             if format_of(source, Options()).is_text:
@@ -78,7 +81,10 @@ def _words_and_numbers(
         with naming(path):
             source = Source(path, options.encoding)
             if format_of(source, options, wants_table=True).is_text and (found := _plain_list(source.text)):
-                return *_without_total(*found), f"a list, {source.encoding_name}"
+                cells = pl.DataFrame({"count": list(map(str, found[1]))} | ({"word": found[0]} if found[0] else {}))
+                cells = without_totals(cells, source)
+                origin = ", ".join(["a list", source.encoding_name, *source.remarks])
+                return cells["word"].to_list() if found[0] else None, list(map(int, cells["count"])), origin
     frame, origin = table_with_origin(path, **table_options)
     with naming(path):
         wordy = [name for name in frame.columns if _holds_words(frame[name])]
@@ -86,19 +92,7 @@ def _words_and_numbers(
         # The words are in the column with most distinct values; others may hold a book or a part of speech.
         labels = max((frame[other] for other in wordy if other != name), key=pl.Series.n_unique, default=None)
         words = None if labels is None else labels.fill_null("").to_list()
-        return *_without_total(words, _whole_numbers(frame[name])), f"{origin}, column {name!r}"
-
-
-def _without_total(words: list[str] | None, counts: list[int]) -> tuple[list[str] | None, list[int]]:
-    """Leave out a row that holds the sum of the others and is named so."""
-    if len(counts) <= 2 or 2 * max(counts) != sum(counts):
-        return words, counts
-    row = counts.index(max(counts))
-    if words and _TOTAL.fullmatch(words[row]):
-        return words[:row] + words[row + 1 :], counts[:row] + counts[row + 1 :]
-    if row + 1 == len(counts) > _FEW_ROWS:
-        raise InputError("its last row is the sum of the others; delete it or, if it is no total, move it")
-    return words, counts
+        return words, _whole_numbers(frame[name]), f"{origin}, column {name!r}"
 
 
 def _plain_list(text: str) -> tuple[list[str] | None, list[int]] | None:

@@ -2,8 +2,10 @@
 
 import functools
 import inspect
+import os
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from numbers import Real
 from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar
@@ -11,13 +13,14 @@ from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar
 from symcore import checks
 from symcore.errors import InputError, option
 from symcore.metadata import Conditions, Where, conditions_of, several
-from symcore.text.tokenise import Signs, Texts
+from symcore.text.tokenise import SINGLE_CHARACTERS, Signs, Texts
 
 InputFormat: TypeAlias = Literal[
     "text", "csv", "tsv", "excel", "parquet", "json", "fasta", "conllu", "ivtff", "raven", "audacity", "textgrid"
 ]
 
-_FOR_EVERY_FORMAT = {"signs", "texts", "encoding", "input_format", "gap", "drop", "reverse", "where", "name"}
+_EDITS = {"map", "gap", "drop", "keep", "reverse", "where"}
+_FOR_EVERY_FORMAT = {"signs", "texts", "encoding", "input_format", "name"} | _EDITS
 
 _Keywords = ParamSpec("_Keywords")
 _Source = TypeVar("_Source")
@@ -35,15 +38,32 @@ class TableOptions:
     encoding: str | None = None
 
 
+class Seen:
+    """What one call has found in its files so far, for the checks that concern all of them.
+
+    Attributes:
+        characters: About how often each occurs in the text that was split into words or letters.
+        is_lowered: Whether any signs were put in lower case.
+        annotation: The column that was taken for the signs of Raven tables.
+    """
+
+    def __init__(self) -> None:
+        self.characters: Counter[str] = Counter()
+        self.is_lowered = False
+        self.annotation: str | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options(TableOptions):
     """The keywords of `symcore.read`. Readers take the repeatable ones from the properties below."""
 
     signs: Signs = "tokens"
     texts: Texts = "line"
-    separator: str | None = None
+    separator: str | Iterable[str] | None = None
+    map: str | os.PathLike[str] | Mapping[Any, Any] | None = None
     gap: str | Iterable[str] | None = None
     drop: str | Iterable[str] | None = None
+    keep: str | Iterable[str] | None = None
     reverse: bool = False
     where: Where | None = None
     column: str | None = None
@@ -60,6 +80,7 @@ class Options(TableOptions):
     name: str | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "separator", several(self.separator) or None)
         checks.choice("signs", self.signs, Signs)
         checks.choice("texts", self.texts, Texts)
         if self.input_format is not None:
@@ -88,6 +109,19 @@ class Options(TableOptions):
         return _sign_list(self.drop)
 
     @functools.cached_property
+    def named_signs(self) -> list[str]:
+        """The signs of which the user has said what they are."""
+        return self.gaps + self.drops + _sign_list(self.keep)
+
+    @property
+    def separators(self) -> list[str]:
+        return several(self.separator)
+
+    @functools.cached_property
+    def seen(self) -> Seen:
+        return Seen()
+
+    @functools.cached_property
     def text_columns(self) -> list[str]:
         return several(self.text_column)
 
@@ -109,6 +143,11 @@ class Options(TableOptions):
     def joins_texts(self) -> bool:
         """Whether all of a file is one text."""
         return self.texts == "file" and not self.text_columns and self.max_pause is None
+
+    @property
+    def takes_characters(self) -> bool:
+        """Whether each sign is one character."""
+        return self.signs in SINGLE_CHARACTERS
 
     @property
     def allows_blanks(self) -> bool:
@@ -151,5 +190,9 @@ def with_keywords(
     return decorate
 
 
+def tidy_sign(sign: object) -> str:
+    return unicodedata.normalize("NFC", str(sign)).strip()
+
+
 def _sign_list(signs: object) -> list[str]:
-    return list(dict.fromkeys(unicodedata.normalize("NFC", str(sign)).strip() for sign in several(signs)))
+    return list(dict.fromkeys(map(tidy_sign, several(signs))))

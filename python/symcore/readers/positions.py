@@ -1,5 +1,6 @@
 """The columns that put rows in order: positions, times and dates."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -7,13 +8,20 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from symcore.columns import as_text, find_column, numbers
+from symcore.columns import as_text, comparable, find_column, is_scalar, numbers
 from symcore.errors import InputError, option
 from symcore.readers.options import Options
 
 # Excel keeps a time of day as a moment on its day zero.
 _TIME_OF_DAY = r"^(1899-12-31 )?[0-9]{1,2}:[0-9]{2}:[0-9]{2}"
 _HALF_A_DAY = 12 * 3600
+_UNIT = r"(s|ms|secs?|seconds|samples?|frames?)"
+_STARTS = re.compile(
+    rf"((call|event|note|syllable|t|time) ?)?(start|onset|begin(ning)?)s?( ?time)?( ?{_UNIT})?"
+    rf"|(date ?)?time(stamp)?( {_UNIT})?|[tx] ?min"
+)
+# What exports write for the end of an event that has none.
+_NO_TIME = ["NA", "N/A", "#N/A", "NaN", "nan", "None", "null", "NULL", "-"]
 
 
 class Times(NamedTuple):
@@ -36,11 +44,32 @@ def row_order(table: pl.DataFrame, options: Options) -> NDArray[np.int64]:
     return np.argsort(_starts(table, texts, options).to_numpy(), kind="stable")
 
 
+def are_starts(name: str) -> bool:
+    """Whether a column is named as start times are: `onset`, `Start (s)`, `start_seconds`."""
+    return bool(_STARTS.fullmatch(" ".join(re.findall(r"[^\W_]+", comparable(name)))))
+
+
+def check_in_order(table: pl.DataFrame, text_numbers: Callable[[], NDArray[np.uint32]], options: Options) -> None:
+    """Refuse to take rows as they come if start times show another order, as in an export that is sorted by label."""
+    for column in table if options.sort_by is None else ():
+        if are_starts(column.name):
+            try:
+                starts = _optional_values(column, Options())
+            except InputError:
+                continue
+            rows = pl.DataFrame({"at": starts, "text": text_numbers()}).with_row_index("row", 1).drop_nulls()
+            if len(early := rows.filter(pl.col("at").diff().over("text") < 0)):
+                raise InputError(
+                    f"column {column.name!r} goes back at data row {early['row'][0]:,}, so the rows are not in time "
+                    f"order; give {option('sort_by', column.name)}, and a {option('text_column')} if times start again"
+                )
+
+
 def times_of(table: pl.DataFrame, text_numbers: Callable[[], NDArray[np.uint32]], options: Options) -> Times:
     """The times in the columns `sort_by`, and `end_column` or `duration_column`."""
     durations = None
     if options.duration_column is not None:
-        durations = _values(table[find_column(table, options.duration_column)], options)
+        durations = _optional_values(table[find_column(table, options.duration_column)], options).fill_null(0)
         if len(negative := (durations < 0).arg_true()):
             raise InputError(f"column {durations.name!r}, data row {negative[0] + 1:,}: a duration cannot be negative")
     if options.sort_by is None:
@@ -53,7 +82,7 @@ def times_of(table: pl.DataFrame, text_numbers: Callable[[], NDArray[np.uint32]]
         _check_distinct(starts, texts)
     if options.end_column is None:
         return Times(starts, None if durations is None else starts + durations, durations)
-    ends = _values(table[find_column(table, options.end_column)], options)
+    ends = _optional_values(table[find_column(table, options.end_column)], options).fill_null(starts)
     if len(early := (ends < starts).arg_true()):
         raise InputError(
             f"data row {early[0] + 1:,} ends before it starts; {option('end_column')} takes times, not durations, "
@@ -68,6 +97,19 @@ def _starts(table: pl.DataFrame, texts: NDArray[np.uint32], options: Options) ->
     if column.dtype in (pl.String, pl.Time) and as_text(column[:1]).str.contains(_TIME_OF_DAY).any():
         _check_one_day(starts, texts)
     return starts
+
+
+def _optional_values(column: pl.Series, options: Options) -> pl.Series:
+    """As `_values`, with null for a cell that gives no time."""
+    text = as_text(column) if is_scalar(column.dtype) else column
+    is_missing = text.is_null() | (text.dtype == pl.String and text.is_in(_NO_TIME))
+    if not is_missing.any():
+        return _values(column, options)
+    if is_missing.all():
+        return pl.Series(column.name, dtype=pl.Float64).extend_constant(None, len(column))
+    # A filled cell stands in for the others, so that a message counts the rows rightly.
+    stand_ins = np.where(is_missing.to_numpy(), is_missing.arg_min() or 0, np.arange(len(column)))
+    return _values(column.gather(stand_ins), options).set(is_missing, None)
 
 
 def _values(column: pl.Series, options: Options) -> pl.Series:

@@ -7,22 +7,27 @@ from typing import Any
 
 import polars as pl
 
+from symcore import progress
 from symcore.columns import find_name, series_of
 from symcore.errors import InputError
 from symcore.readers.grid import TOP, check_cells, holds_names, needed_columns
-from symcore.readers.json_lines import uniform_lines
 from symcore.readers.options import Options
-from symcore.readers.source import Source
+from symcore.readers.source import EmptyError, Source, check_memory
 
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a]*")
+# Peak bytes, as measured, for each item and for each object, list or line.
+_PER_ITEM, _PER_NEST = 100, 200
+_CHARACTERS_PER_REPORT = 1 << 20
 
 
 def table(source: Source, options: Options) -> pl.DataFrame:
-    if (frame := uniform_lines(source.text, options)) is not None:
-        return frame
+    count = source.text.count
+    check_memory(4 * len(source.text) + _PER_ITEM * count(",") + _PER_NEST * (count("{") + count("[") + count("\n")))
     try:
         values = list(_values(source.text))
+        if values in ([[]], [{}]):
+            raise EmptyError("is empty")
         is_lines = len(values) != 1 or (source.suffix in (".jsonl", ".ndjson") and not _are_records(values[0]))
         rows = values if is_lines else _rows(values[0], options)
         if isinstance(rows, dict):
@@ -35,10 +40,12 @@ def table(source: Source, options: Options) -> pl.DataFrame:
 
 
 def _values(text: str) -> Iterator[Any]:
-    end = 0
+    end = reported = 0
     while (start := _BETWEEN_VALUES.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         value, end = _DECODER.raw_decode(text, start)
         yield value
+        if end > reported + _CHARACTERS_PER_REPORT:
+            progress.report((reported := end) / len(text))
 
 
 def _rows(document: Any, options: Options) -> list[Any] | dict[str, Any]:
@@ -50,6 +57,8 @@ def _rows(document: Any, options: Options) -> list[Any] | dict[str, Any]:
     members = list(document.values())
     if holds_names(list(document), options.columns):
         return _transposed(document, options) or [document]
+    if holds_names(list(document), [name.partition(".")[0] for name in options.columns]):
+        return [document]
     tables = [member for member in members if _are_records(member)]
     if len(tables) == 1:
         return list(tables[0])
@@ -93,5 +102,7 @@ def _frame(rows: list[Any], options: Options) -> pl.DataFrame:
     def frame(records: list[dict[str, Any]], names: list[str]) -> pl.DataFrame:
         return pl.DataFrame({name: series_of(name, [record.get(name) for record in records]) for name in names})
 
-    top = frame(records[:TOP], list({name: None for record in records for name in record}))
+    names = list({name: None for record in records for name in record})
+    check_cells(len(names) * min(len(records), TOP))
+    top = frame(records[:TOP], names)
     return frame(records, needed_columns(top, len(records), options))

@@ -1,9 +1,9 @@
 """Paths as bytes and as text: folders, standard input, compression and size."""
 
 import bz2
+import codecs
 import gzip
 import io
-import logging
 import lzma
 import os
 import re
@@ -17,8 +17,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from bs4.dammit import UnicodeDammit
-
+from symcore import progress
 from symcore.errors import InputError, option, prefixing, refusing_surrogates
 from symcore.metadata import FileName, distinct
 
@@ -33,9 +32,24 @@ _COMPRESSED_SUFFIXES = {".gz", ".bgz", ".bz2", ".xz"}
 # What lies in a folder beside its data: hidden files, backups, locks, and notes about the data.
 _NOT_DATA = re.compile(r"(\.|~\$).*|.*~|__MACOSX|(?i:thumbs\.db|desktop\.ini)|((?i:readme)|LICEN[CS]E|SOURCES?)(\..*)?")
 _DOCUMENT = re.compile(r"%PDF-|\{\\rtf")
+# UTF-32's marks come first, since one of them starts with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32le",
+    codecs.BOM_UTF32_BE: "utf-32be",
+    codecs.BOM_UTF16_LE: "utf-16le",
+    codecs.BOM_UTF16_BE: "utf-16be",
+}
+_USUAL_ENCODINGS = "cp1252 (Western Windows), cp1250, cp1251, mac-roman, shift-jis, gb18030 or utf-16le"
+# Less than this is not worth asking the system about.
+_LITTLE_MEMORY = 1 << 25
 
-# Silence the library's warning about a file that it cannot decode, since symcore reports that itself.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
+class EmptyError(InputError):
+    """A file holds no data. Among other files it is passed over."""
+
+
+class EncodingError(InputError):
+    """A file is not text in the encoding that it was read in."""
 
 
 class Source:
@@ -47,22 +61,25 @@ class Source:
         self.encoding = encoding
         # The keys of a JSON object whose members are the rows of a table.
         self.row_names: list[str] | None = None
+        # What a reader has left out, for the note on how the file was read.
+        self.remarks: list[str] = []
 
     @cached_property
     def text(self) -> str:
         data, self.data = self.data, b""
-        if self.encoding is None:
-            decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
-            text, self.encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
-            if text and (decoded.contains_replacement_characters or not self.encoding.startswith(("utf-", "cp1252"))):
-                raise InputError(f"is binary, or text in an encoding that you must name with {option('encoding')}")
-        else:
-            try:
-                text = data.decode(self.encoding).removeprefix("\ufeff")
-            except LookupError as error:
-                raise InputError(f"{self.encoding!r} is not an encoding; try utf-8, utf-16 or cp1251") from error
-            except ValueError as error:
-                raise InputError(f"is not {self.encoding} ({error}); give another {option('encoding')}") from error
+        self.encoding = self.encoding or next((name for mark, name in _MARKS.items() if data.startswith(mark)), "utf-8")
+        # A string takes up to four bytes a character, and grows in steps.
+        check_memory(len(data) * (1 if data.isascii() else 6))
+        try:
+            text = data.decode(self.encoding).removeprefix("\ufeff")
+        except LookupError as error:
+            raise InputError(f"{self.encoding!r} is not an encoding; the usual ones are {_USUAL_ENCODINGS}") from error
+        except ValueError as error:
+            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise EncodingError(
+                f"is not {self.encoding_name} (line {line:,}); unless it is binary or damaged, name its encoding with "
+                f"{option('encoding')}, such as {_USUAL_ENCODINGS}"
+            ) from error
         if "\0" in text or _DOCUMENT.match(text):
             raise InputError(
                 f"is binary, not text; save it as plain text or, if it is UTF-16, give {option('encoding')}"
@@ -84,7 +101,10 @@ class Source:
 def naming(path: Path) -> Iterator[None]:
     """Start the message of any mistake with the file's name."""
     with prefixing(f"{'standard input' if path == STANDARD_INPUT else path}: "), refusing_surrogates():
-        yield
+        try:
+            yield
+        except MemoryError as error:
+            raise InputError("does not fit in memory; use a smaller input, or allow more memory") from error
 
 
 @contextmanager
@@ -157,9 +177,24 @@ def files_of(path: Path) -> list[Path]:
     return sorted(files, key=lambda file: [(re.sub(r"\d+", _padded, part.casefold()), part) for part in file.parts])
 
 
+def with_progress(files: list[Path]) -> Iterator[Path]:
+    """The files, with a report of the share that has been read."""
+    for done, file in enumerate(files, 1):
+        yield file
+        progress.report(done / len(files))
+
+
 def check_size(size: int, limit: int = MAX_BYTES) -> None:
     if size > limit:
         raise InputError(f"holds more than {limit / 1e9:g} GB when unpacked, the limit for one file; split it")
+
+
+def check_memory(size: float) -> None:
+    """Refuse at once what would end the process later: Polars and Rust abort where memory runs out."""
+    if size > _LITTLE_MEMORY:
+        from symcore.machine import require_memory
+
+        require_memory(int(size), "reading it")
 
 
 def _is_name(path: str) -> bool:
@@ -183,7 +218,8 @@ def _bytes_of(path: Path, limit: int) -> bytes:
         if path == STANDARD_INPUT:
             return _drained(sys.stdin.buffer, limit) if sys.stdin else b""
         with path.open("rb") as file:
-            check_size(os.fstat(file.fileno()).st_size, limit)
+            check_size(size := os.fstat(file.fileno()).st_size, limit)
+            check_memory(size)
             return file.read() if path.is_file() else _drained(file, limit)
     except FileNotFoundError as error:
         raise InputError("there is no such file or folder") from error
@@ -213,6 +249,7 @@ def _unpacked(data: bytes, limit: int) -> bytes:
             if size == len(start):
                 return start
             del start
+            check_memory(size)
             stream.seek(0)
             return _drained(stream, limit)
     except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:

@@ -1,4 +1,4 @@
-"""Praat TextGrids, long or short: a text per file, of one tier's labels in time order.
+"""Praat TextGrids, long, short or chronological: a text per file, of one tier's labels in time order.
 
 Praat reads a stream of numbers and quoted strings and takes all else for comment, and so does this module. The counts
 in that stream show when a file is cut short, and times before zero keep their sign.
@@ -26,6 +26,8 @@ _DAMAGED = "is not a whole TextGrid; save it again from Praat as a text file"
 
 def read(source: Source, options: Options) -> Corpus:
     tiers = list(_tiers(source.text))
+    if not tiers:
+        raise InputError(_DAMAGED)
     names = [name for name, _ in tiers]
     if options.tier is None:
         labelled = [index for index, (_, entries) in enumerate(tiers) if len(entries)]
@@ -54,21 +56,27 @@ def _tiers(text: str) -> Iterator[tuple[str, pl.DataFrame]]:
             raise InputError(_DAMAGED)
         return taken
 
-    _, kind, _, _, tier_count = take(5)
-    if kind != '"TextGrid"' or not _count(tier_count):
+    is_chronological = "chronological" in take(1)[0]
+    if not is_chronological and take(1) != ['"TextGrid"']:
         raise InputError(_DAMAGED)
-    for _ in range(_count(tier_count)):
-        kind, name, _, _, entry_count = take(5)
+    tiers: dict[str, tuple[str, int, list[str]]] = {}
+    for number in range(1, _count(take(3)[2]) + 1):
+        kind, name, _, _ = take(4)
         if kind not in _VALUES_PER_ENTRY:
             raise InputError(_DAMAGED)
         step = _VALUES_PER_ENTRY[kind]
-        flat = take(step * _count(entry_count))
+        tiers[str(number)] = name, step, [] if is_chronological else take(step * _count(take(1)[0]))
+    # In the chronological form the entries follow all the tiers, each after the number of its own.
+    for tier in values:
+        if not is_chronological or tier not in tiers:
+            raise InputError(_DAMAGED)
+        _, step, flat = tiers[tier]
+        flat += take(step)
+    for name, step, flat in tiers.values():
         labels = [_unquoted(label) for label in flat[step - 1 :: step]]
         columns = {"start": flat[::step], "end": flat[step - 2 :: step], "label": labels}
         entries = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
         yield _unquoted(name), entries.filter(as_text(entries["label"]).is_not_null())
-    if next(values, None) is not None:
-        raise InputError(_DAMAGED)
 
 
 def _count(value: str) -> int:

@@ -23,7 +23,12 @@ pub mod text {
             ("tokens", Some(separator)) if !separator.is_empty() => Signs::Separated(separator),
             ("words", None) => Signs::Words,
             ("letters", None) => Signs::Letters,
-            _ => return Err(Error::Input("signs are words, letters, or tokens with or without a separator".into())),
+            ("characters", None) => Signs::Characters,
+            _ => {
+                return Err(Error::Input(
+                    "signs are words, letters, characters, or tokens, which alone take a separator".into(),
+                ));
+            }
         };
         let texts = match texts {
             "line" => Texts::Line,

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, is_nfc_quick};
-use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
+use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
 /// Zero until a character is first met. Only the pages of the scripts in use are ever touched.
 static KNOWN: [AtomicU32; char::MAX as usize + 1] = [const { AtomicU32::new(0) }; char::MAX as usize + 1];
@@ -34,6 +34,14 @@ impl Character {
         let kind = match character.general_category_group() {
             GeneralCategoryGroup::Letter => LETTER,
             GeneralCategoryGroup::Mark => MARK,
+            // Cuneiform's numerals, and the signs of scripts that Unicode lacks.
+            _ if matches!(
+                character.general_category(),
+                GeneralCategory::LetterNumber | GeneralCategory::PrivateUse
+            ) =>
+            {
+                LETTER
+            }
             _ => OTHER,
         };
         let mut lowered = character.to_lowercase();
@@ -70,9 +78,9 @@ pub fn is_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{1a}' | '\u{1c}'..='\u{1f}' | '\u{200b}' | '\u{feff}')
 }
 
-/// The soft hyphen and the joiners, which typesetting hides inside words.
+/// Format characters, such as the soft hyphen, the joiners and the marks of direction. They never divide a word.
 pub fn is_hidden(character: char) -> bool {
-    matches!(character, '\u{ad}' | '\u{200d}' | '\u{2060}')
+    !character.is_ascii() && character.general_category() == GeneralCategory::Format && !is_space(character)
 }
 
 pub fn is_apostrophe(character: char) -> bool {

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use super::characters::is_space;
 use super::lexicon::Lexicon;
-use super::words::{composed, push_letters, spelling, words};
+use super::words::{composed, push_characters, push_letters, spelling, words};
 use crate::corpus::{Corpus, MAX_SIGNS};
 use crate::ensure;
 use crate::error::Result;
@@ -19,8 +19,15 @@ pub enum Signs {
     Tokens,
     Words,
     Letters,
+    Characters,
     /// Whatever stands between two of these separators, or a separator and a line end, without its outer spaces.
     Separated(String),
+}
+
+impl Signs {
+    fn are_code_points(&self) -> bool {
+        matches!(self, Self::Letters | Self::Characters)
+    }
 }
 
 /// What ends a text, besides [`Tokeniser::end_text`].
@@ -35,7 +42,7 @@ pub struct Tokeniser {
     signs: Signs,
     texts: Texts,
     lexicon: Lexicon,
-    /// Numbers in the lexicon; for letters, code points.
+    /// Numbers in the lexicon; for letters and characters, code points.
     codes: Vec<u32>,
     lengths: Vec<u32>,
     text_start: usize,
@@ -69,14 +76,16 @@ impl Tokeniser {
 
     /// Reads the next chunk. Lines must end in LF, and `text` must stop at the end of a line or between two signs.
     pub fn feed(&mut self, text: &str) -> Result<()> {
-        let most = if self.signs == Signs::Letters { text.len() } else { text.len().div_ceil(2) };
+        let most = if self.signs.are_code_points() { text.len() } else { text.len().div_ceil(2) };
         ensure!(self.codes.try_reserve(most).is_ok(), "there is not enough memory for so many signs");
         match self.signs.clone() {
             Signs::Tokens => self.feed_pieces(text, |byte| byte == b' ' || (b'\t'..=b'\r').contains(&byte)),
-            Signs::Words => self.feed_pieces(text, |byte| byte < 128 && !byte.is_ascii_alphabetic() && byte != b'\''),
+            Signs::Words => self
+                .feed_pieces(text, |byte| byte < 128 && !byte.is_ascii_alphabetic() && byte != b'\'' && byte != b'"'),
             Signs::Letters => {
                 self.feed_lines(text, |this, line| words(line).for_each(|word| push_letters(word, &mut this.codes)));
             }
+            Signs::Characters => self.feed_lines(text, |this, line| push_characters(line, &mut this.codes)),
             Signs::Separated(separator) => self.feed_lines(text, |this, line| {
                 let signs = line.split(&separator).map(|sign| sign.trim_matches(is_space));
                 this.push_all(signs.filter(|sign| !sign.is_empty()), composed);
@@ -95,7 +104,7 @@ impl Tokeniser {
         self.end_text_with_signs();
         self.lexicon.close();
         self.codes.shrink_to_fit();
-        let lexicon = (self.signs != Signs::Letters).then_some(self.lexicon);
+        let lexicon = (!self.signs.are_code_points()).then_some(self.lexicon);
         let code_count = match &lexicon {
             Some(lexicon) => lexicon.len(),
             None => self.codes.iter().copied().max().map_or(0, |last| last as usize + 1),
