@@ -9,7 +9,7 @@ import unicodedata
 import pytest
 
 import symcore
-from symcore import InputError
+from symcore import InputError, machine, progress
 from symcore.cli import reading
 from symcore.readers import formats, read_documents, read_text, source
 
@@ -143,6 +143,35 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         sparse.truncate(source.MAX_BYTES + 1)
     with pytest.raises(InputError, match="more than 2 GB"):
         symcore.read(tmp_path / "huge.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.txt", "a b\n" * 100_000, {}),
+        ("a.csv", "s,t\n" + "a,b\n" * 10_000, {"across": "s:"}),
+        ("a.csv", "s,t\n" + '"a",b\nc\n' * 5_000, {"across": "s:"}),
+        ("a.jsonl", '["a", "b"]\n' * 10_000, {}),
+        ("a.fa", ">a\n" + "ACGT" * 100_000, {}),
+        ("a.txt", "0.1\t0.2\ta\n" * 10_000, {}),
+    ],
+    ids=range(6),
+)
+def test_a_file_that_fits_in_memory_only_as_text_is_refused(texts, refusal, monkeypatch, name, content, options):
+    assert texts(name, content, **options)
+    monkeypatch.setattr(source, "_LITTLE_MEMORY", 0)
+    monkeypatch.setattr(machine, "available_memory", lambda: 6 * len(content))
+    assert "of memory, but only" in refusal(name, content, **options)
+
+
+def test_reading_reports_its_progress_within_and_across_files(file):
+    file("all/a.txt", "a b\n" * 200_000)
+    shares = []
+    with progress.listening(shares.append):
+        symcore.read(file("all/b.txt", "a b").parent)
+    assert shares == sorted(shares)
+    assert 0 < shares[0] < shares[1] < 0.5
+    assert shares[-1] == 1
 
 
 def test_documents_are_cut_into_lines_or_paragraphs(tmp_path):

@@ -1,10 +1,9 @@
-import random
-from contextlib import suppress
+import math
 
 import pytest
 
 import symcore
-from symcore import InputError
+from fuzz import readers as fuzzer
 from symcore.readers.formats import FORMATS
 
 FASTA = ">one a gene\nACgt\nnnNA-C\n\n>two\nGGT\n"
@@ -164,19 +163,10 @@ def test_the_content_shows_the_format_however_the_file_was_saved(texts, format):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-def test_mutated_and_arbitrary_bytes_are_read_or_refused(file, format):
-    rng = random.Random(0)
-    content, options = SAMPLES.get(format, ("a b\n", {}))
-    for _ in range(40):
-        data = bytearray(content.encode())
-        for _ in range(rng.randint(1, 4)):
-            at = rng.randrange(len(data) + 1)
-            data[at : at + rng.randrange(6)] = rng.choice([rng.randbytes(2), b"", *b'" \t \n [ > , - 0'.split(b" ")])
-        for attempt in data, rng.randbytes(rng.randrange(30)):
-            with suppress(InputError):
-                corpus = symcore.read(file("a", bytes(attempt)), input_format=format, **options)
-                assert corpus.tokens
-                assert all(label and isinstance(label, str) for label in corpus.labels)
+def test_mutated_files_are_read_or_refused(tmp_path, monkeypatch, format):
+    monkeypatch.setattr(fuzzer, "SLOW_SECONDS", math.inf)
+    tally = fuzzer.fuzz(format, 0, math.inf, tmp_path, most=40)
+    assert (tally.total(), tally["failed"]) == (40, 0)
 
 
 def test_voynich_matches_the_reference_transliteration(reference):

@@ -176,6 +176,8 @@ def test_a_row_of_totals_is_announced_and_never_takes_signs_with_it(file, refusa
     [
         ("0 1500000 sil\n1500000 2000000 long a\n", [["sil", "long a"]]),
         ("0.5 0.9 1\n1.5 1.9 2\n", [["1", "2"]]),
+        ('"5.0E-01"\t"9.0E-01"\t"a ""b"""\n"1.5E+00"\t"1.9E+00"\t"c"\n', [['a "b"', "c"]]),
+        ("1 1 In it\n1 2 And so\n1 3 Then\n", [["1", "1", "In", "it"], ["1", "2", "And", "so"], ["1", "3", "Then"]]),
         ("1 2 3\n4 5 6\n", [["1", "2", "3"], ["4", "5", "6"]]),
         ("1.1 1.2 1.3\n2.1 2.2 1.1\n", [["1.1", "1.2", "1.3"], ["2.1", "2.2", "1.1"]]),
         (">a\nSequence unavailable\n>b\nACGT\n", [list("ACGT")]),

@@ -12,18 +12,20 @@ from symcore.readers.options import Options
 from symcore.readers.positions import Times
 from symcore.readers.source import Source
 
+# Other programs and editors put spaces where Audacity puts tabs.
+_TIME = r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?"
+_ROW = rf'^(?<quote>"?)(?<start>{_TIME})"?\s+"?(?<end>{_TIME})"?(?:\s(?<label>.*))?$'
+
 
 def read(source: Source, options: Options) -> Corpus:
     # A row that starts with a backslash holds the frequencies of the label above it.
     lines = lines_of(source.text).filter(~pl.col("line").str.starts_with("\\"))
-    # Other programs and editors put spaces where Audacity puts tabs.
-    tabbed = lines["line"].str.replace(r"^([-\d.,]+)[ \t\xa0]+([-\d.,]+)(?: *\t|[ \xa0]+|$)", "${1}\t${2}\t")
-    rows = tabbed.str.splitn("\t", 3).struct.rename_fields(["start", "end", "label"]).struct.unnest()
-    if rows["end"].has_nulls():
-        number = lines["number"].filter(rows["end"].is_null())[0]
-        raise InputError(
-            f"line {number:,} is not a start, an end and a label between tabs, as Audacity writes them, or is cut short"
-        )
+    rows = lines["line"].str.extract_groups(_ROW).struct.unnest()
+    if len(others := lines["number"].filter(rows["start"].is_null())):
+        raise InputError(f"line {others[0]:,} is not a start, an end and a label as in Audacity, or is cut short")
+    # A spreadsheet that quotes the times has quoted the label too.
+    unquoted = pl.col("label").str.replace(r'^"(.*)"\s*$', "${1}").str.replace_all('""', '"')
+    rows = rows.with_columns(label=pl.when(pl.col("quote") == '"').then(unquoted).otherwise("label"))
     starts, ends = numbers(rows["start"]), numbers(rows["end"])
     if len(backwards := lines["number"].filter(ends < starts)):
         as_text = option("input_format", "text")

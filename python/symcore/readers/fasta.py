@@ -30,7 +30,7 @@ _PADDING = b"-."
 _NUCLEOTIDE_CODES = b"ACGTUNRYSWKMBDHVX"
 _RECORD = b">"
 # Peak bytes, as measured.
-_PER_CHARACTER = 12
+_PER_CHARACTER = 8
 _STOP_OR_MISSING = b"*?"
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
 
@@ -82,7 +83,9 @@ _UNREAD_OPENINGS = {
     "Clustal": r"CLUSTAL.*alignment",
     "Stockholm": r"# STOCKHOLM \d",
 }
-_UNTABBED_LABEL = re.compile(r"(-?\d+(?:[.,]\d+)?)[\s,;]+(-?\d+(?:[.,]\d+)?)(?:[\s,;]+(.*))?")
+_SECONDS = r'"?(-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)"?'
+_LABEL_LINE = re.compile(rf"{_SECONDS}[\s,;]+{_SECONDS}(?:[\s,;]+(.*))?")
+_FRACTIONS = re.compile(r'"?-?\d+[.,]\d\S*\s+"?-?\d+[.,]\d|.*\d\.\d+[,;]\d+\.\d')
 _NOT_READ = {
     ".html .htm .xml .eaf .tei": "is marked-up text, whose tags would be counted as signs; save its text as a .txt",
     ".fastq .fq .gb .gbk": "holds more than sequences; convert it to FASTA",
@@ -130,13 +133,16 @@ def format_of(source: Source, options: Options, *, wants_table: bool = False) ->
 
 
 def _are_labels(head: str) -> bool:
-    """Whether the lines, but perhaps the first, are a start, an end and a label between spaces or commas."""
-    rows = [_UNTABBED_LABEL.fullmatch(line) for line in map(str.strip, head.split("\n")) if line and line[0] != "\\"]
+    """Whether most lines are a start, an end and a label, although not as Audacity writes them."""
+    rows = [_LABEL_LINE.fullmatch(line) for line in map(str.strip, head.split("\n")) if line and line[0] != "\\"]
     found = [row for row in rows if row]
-    if len(found) < 2 or not all(rows[1:]):
+    if len(found) < max(2, len(rows) / 2):
         return False
     times = [(float(row[1].replace(",", ".")), float(row[2].replace(",", "."))) for row in found]
     has_words = 2 * sum(bool(re.search(r"[^\W\d]", row[3] or "")) for row in found) > len(found)
-    has_decimals = all("." in row[1] and "." in row[2] and "." not in (row[3] or ".") for row in found)
+    has_decimals = 2 * sum(bool(_FRACTIONS.match(row[0])) and "." not in (row[3] or ".") for row in found) > len(found)
     is_in_order = times == sorted(set(times))
-    return all(start <= end for start, end in times) and has_words + has_decimals + is_in_order > 1
+    # Verses may start with two whole numbers too, but they do not follow on as spans of time do.
+    are_spans = is_in_order and all(end <= start for (_, end), (start, _) in pairwise(times))
+    are_times = (is_in_order or has_words) if has_decimals else are_spans
+    return all(start <= end for start, end in times) and are_times and (has_words or has_decimals)

@@ -21,7 +21,7 @@ MAX_CELLS = 200_000_000
 # The header is sought among this many rows.
 TOP = 100
 # Peak bytes, as measured, from a file's text to its corpus.
-_PER_CELL, _PER_LINE = 100, 400
+_PER_CELL, _PER_LINE = 150, 800
 
 
 @dataclass(frozen=True)
