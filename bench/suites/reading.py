@@ -51,7 +51,7 @@ def cells(file: TextIO) -> Iterator[list[str]]:
 
 
 def rows(file: TextIO) -> Iterator[list[str]]:
-    return (list(map(itemgetter(1), text)) for _, text in groupby(csv.reader(file), itemgetter(0)))
+    return (list(map(itemgetter(-1), text)) for _, text in groupby(csv.reader(file), itemgetter(0)))
 
 
 def records(file: TextIO) -> Iterator[str]:
@@ -78,9 +78,10 @@ def run() -> None:
                 race(f"{script} {signs}", path, partial(map, split), signs=signs)
         table = written("cells.csv", ["id,text", *(f"{number},{line}" for number, line in enumerate(lines))])
         race("CSV, a text per cell", table, cells, column="text")
-        for title, row in ("CSV", "{},{}"), ("quoted CSV", '{},"{}"'):
+        # A title above the header leaves the file to the csv module, which shows what the short cut through Polars buys.
+        for title, top, row in ("CSV", "", "{},{}"), ("quoted CSV", "", '{},"{}"'), ("titled CSV", "Seals\n", "{},{}"):
             signs_by_row = (row.format(at, sign) for at, line in enumerate(lines[:80_000]) for sign in line.split())
-            table = written("rows.csv", ["id,sign", *signs_by_row])
+            table = written("rows.csv", [f"{top}id,sign", *signs_by_row])
             race(f"{title}, a sign per row", table, rows, column="sign", text_column="id")
         race("JSON Lines", written("a.jsonl", (json.dumps(line.split()) for line in lines)), partial(map, json.loads))
         bases = np.random.default_rng(0).choice(np.frombuffer(b"ACGT", np.uint8), (250_000, 80))
