@@ -78,7 +78,7 @@ def run() -> None:
                 race(f"{script} {signs}", path, partial(map, split), signs=signs)
         table = written("cells.csv", ["id,text", *(f"{number},{line}" for number, line in enumerate(lines))])
         race("CSV, a text per cell", table, cells, column="text")
-        # A title above the header leaves the file to the csv module, which shows what the short cut through Polars buys.
+        # A title above the header leaves the file to the csv module, without the short cut through Polars.
         for title, top, row in ("CSV", "", "{},{}"), ("quoted CSV", "", '{},"{}"'), ("titled CSV", "Seals\n", "{},{}"):
             signs_by_row = (row.format(at, sign) for at, line in enumerate(lines[:80_000]) for sign in line.split())
             table = written("rows.csv", [f"{top}id,sign", *signs_by_row])

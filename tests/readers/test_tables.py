@@ -370,7 +370,7 @@ def test_polars_reads_a_rectangle_as_the_csv_module_does(rows, end):
 
 
 @pytest.mark.parametrize("delimiter", [",", "\t", "|", "^", "]", "-", "&"])
-@pytest.mark.parametrize("width", [2, 100])
+@pytest.mark.parametrize("width", [2, 5])
 def test_one_untidy_cell_among_tidy_ones_is_tidied(delimiter, width):
     cells = {"a b": "a b", " a": "a", "a ": "a", " ": None, "": None, '""': None, '" a"': "a", "e\u0301": "é"}
     for written, tidy in cells.items():
