@@ -28,7 +28,8 @@ def read(source: PathLike | Iterable[PathLike] | Any, options: Options) -> Corpu
         source: A file, a folder, `-` for standard input, a list of these, or a Polars or pandas frame.
         signs: Split running text into `tokens` (at white space), lower-case `words`, or their `letters`. Signs that a
             file already keeps apart stay as they are, except under `letters`.
-        texts: A text per `line` (or row, record or sentence), per `paragraph`, or per `file`.
+        texts: A text per `line` (or row, record or sentence), per `paragraph`, or per `file`. In ATF, also per
+            `surface` or `object`.
         separator: What stands between signs, as in `A-B-C`.
         gap: A sign that stands for a lost one, or several. The text is broken there, so that no false pair is counted.
             "" stands for an empty cell or label.
@@ -43,9 +44,10 @@ def read(source: PathLike | Iterable[PathLike] | Any, options: Options) -> Corpu
         duration_column: The column that says how long each row's sign lasts.
         across: `FIRST:LAST` or `FIRST:`, the columns in which each row holds one text, a sign per cell.
         max_pause: Start a new text after a pause of more than this many seconds.
-        tier: The tier of a TextGrid, by name or number.
+        tier: The tier of a TextGrid or an ELAN file, by name or number. In ELAN, a type stands for all its tiers.
         loci: The IVTFF locus types to read, as letters of `PLCR`; by default `P`, the paragraphs.
         transcriber: Whose lines to read from an interlinear IVTFF file.
+        edition: The subtype of the EpiDoc edition to read, such as `transliteration`; by default the first edition.
         input_format: Needed where neither the name nor the content of a file shows it.
         name: What results call the corpus; by default the name of its file or folder.
         header: Whether the table has a row of names. Without one, its columns are named 1, 2, 3 and so on.

@@ -14,6 +14,7 @@ from symcore.errors import InputError, option
 from symcore.metadata import Input
 from symcore.provenance import Provenance
 from symcore.readers.formats import FORMATS
+from symcore.readers.lacunae import mended
 from symcore.readers.options import Options
 from symcore.text.tokenise import parse_each
 
@@ -76,7 +77,7 @@ def edited(corpus: Corpus, options: Options, removed: Counter[str]) -> Corpus:
         return corpus
     # The gaps that a format has of its own are put back, so that each edit sees whole texts, and broken again last.
     gaps = set(corpus.known.lost_labels)
-    corpus = corpus.whole_texts() if gaps else corpus
+    corpus = mended(corpus) if gaps else corpus
     if joins:
         corpus = merged(corpus, np.zeros(corpus.texts, np.int8))
     if options.reverse:

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from symcore.errors import InputError
+from symcore.readers.field_formats import field_format
 from symcore.readers.options import Options
 from symcore.readers.source import MAX_BYTES, Source, suffix
 
@@ -56,6 +57,10 @@ FORMATS = {
     "raven": Format("Raven selections", "raven", "", {"column", "text_column", "max_pause"}),
     "audacity": Format("Audacity labels", "audacity", "", {"max_pause"}),
     "textgrid": Format("Praat TextGrid", "textgrid", ".textgrid", {"tier", "max_pause"}),
+    "atf": Format("ATF", "atf", ".atf", {"surfaces"}),
+    "epidoc": Format("EpiDoc", "epidoc", "", {"edition"}, is_text=False),
+    "elan": Format("ELAN", "elan", ".eaf", {"tier", "max_pause", "separator"}, is_text=False),
+    "boris": Format("BORIS events", "boris", "", {"column", "text_column", "max_pause", "sheet"}, is_text=False),
 }
 
 _HEAD = 4096
@@ -91,6 +96,13 @@ def format_of(source: Source, options: Options, *, wants_table: bool = False) ->
         raise InputError("is empty")
     if options.input_format is not None:
         return FORMATS[options.input_format]
+    # Options that only a plain table takes show that the user means to read a BORIS export as one.
+    if (
+        not wants_table
+        and (own := field_format(source))
+        and not (own == "boris" and options.beyond(FORMATS[own].options))
+    ):
+        return FORMATS[own]
     for suffixes, cause in _NOT_READ.items():
         if source.suffix in suffixes.split():
             raise InputError(cause)

@@ -14,8 +14,10 @@ from symcore.metadata import Conditions, Where, conditions_of, several
 from symcore.text.tokenise import Signs, Texts
 
 InputFormat: TypeAlias = Literal[
-    "text", "csv", "tsv", "excel", "parquet", "json", "fasta", "conllu", "ivtff", "raven", "audacity", "textgrid"
-]
+    "text", "csv", "tsv", "excel", "parquet", "json", "fasta", "conllu", "ivtff", "raven", "audacity", "textgrid",
+    "atf", "epidoc", "elan", "boris",
+]  # fmt: skip
+Units: TypeAlias = Literal[Texts, "surface", "object"]
 
 _FOR_EVERY_FORMAT = {"signs", "texts", "encoding", "input_format", "gap", "drop", "reverse", "where", "name"}
 
@@ -40,7 +42,7 @@ class Options(TableOptions):
     """The keywords of `symcore.read`. Readers take the repeatable ones from the properties below."""
 
     signs: Signs = "tokens"
-    texts: Texts = "line"
+    texts: Units = "line"
     separator: str | None = None
     gap: str | Iterable[str] | None = None
     drop: str | Iterable[str] | None = None
@@ -56,12 +58,13 @@ class Options(TableOptions):
     tier: str | None = None
     loci: str | None = None
     transcriber: str | None = None
+    edition: str | None = None
     input_format: InputFormat | None = None
     name: str | None = None
 
     def __post_init__(self) -> None:
         checks.choice("signs", self.signs, Signs)
-        checks.choice("texts", self.texts, Texts)
+        checks.choice("texts", self.texts, Units)
         if self.input_format is not None:
             checks.choice("the input format", self.input_format, InputFormat)
         for field in fields(self):
@@ -122,6 +125,8 @@ class Options(TableOptions):
 
     def refuse_all_but(self, meaningful: set[str], title: str) -> None:
         """Refuse an option that this format would ignore."""
+        if self.texts in ("surface", "object") and "surfaces" not in meaningful:
+            raise InputError(f"was read as {title}, but {option('texts', self.texts)} is for ATF; leave it out")
         if names := self.beyond(meaningful):
             value = getattr(self, names[0])
             given = option(names[0], value if isinstance(value, bool) else None)
