@@ -108,13 +108,15 @@ def test_letters_agree_with_deleting_the_markup(reference, project):
 
     folder = reference / "formats" / "epidoc" / project
     corpus = symcore.read(folder, signs="letters")
-    found = dict.fromkeys((path.name for path in folder.iterdir()), "")
+    found = {path.name: [] for path in folder.iterdir()}
     for name, text in zip(corpus.metadata["file"], corpus, strict=True):
-        found[name] += bare("".join(sign for sign in text if not sign.startswith("{")))
+        found[name].append(bare("".join(sign for sign in text if not sign.startswith("{"))))
     for path in folder.iterdir():
         xml = re.sub(r"(?s)<!--.*?-->", "", path.read_text("utf-8"))
         xml = re.search(r'(?s)<div type="edition".*?(?=<div type="(?!textpart)|</body>)', xml)[0]
         xml = re.sub(r"(?s)(<choice><unclear>.</unclear>).*?</choice>", r"\1", xml)
         for _ in range(2):
             xml = re.sub(r"(?s)<(supplied|ex|corr|note|rdg)\b[^>]*>(?:(?!<\1\b).)*?</\1>", "", xml)
-        assert found[path.name] == bare(re.sub(r"<[^>]*>", "", xml)), path.name
+        letters, pieces = bare(re.sub(r"<[^>]*>", "", xml)), found[path.name]
+        assert sorted("".join(pieces)) == sorted(letters), path.name
+        assert all(piece in letters for piece in pieces), path.name

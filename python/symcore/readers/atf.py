@@ -15,7 +15,7 @@ from symcore.readers.source import Source
 from symcore.text.tokenise import with_plain_line_ends
 
 _PRIMES = "'’′´ˊ"
-_TEXT_LINE = re.compile(rf"(?P<label>[^\s#$@&=|<>]\S*)\.(?:\s|$)|(?P<tight>\d+[{_PRIMES}]*)\.|==")
+_TEXT_LINE = re.compile(rf"(?P<label>[^\s#$@&=|<>]\S{{,40}})\.(?:\s|$)|(?P<tight>\d{{1,9}}[{_PRIMES}]{{,9}})\.|==")
 _OWN_LINE = re.compile(r"\d\S*\.\s|[@&#]\w|\$[\s(]")
 _LINE_NUMBERS = re.compile(r"(\d{1,9})(?:[^-]*-(\d{1,9}))?")
 _WITNESS = re.compile(r"[^\s:]+:(\s|$)")

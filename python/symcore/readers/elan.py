@@ -1,7 +1,7 @@
 """ELAN annotation files: the annotations of one tier, or of each tier of one type, in order."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
@@ -28,7 +28,8 @@ _FACTS = {
     "annotator": "ANNOTATOR",
     "language": "LANG_REF",
 }
-_DEEPEST = 100
+# Of the tiers that are read, under one topmost tier. Each repeats the work on the tiers above it.
+_MOST_RELATIVES = 100
 
 
 class Annotation(NamedTuple):
@@ -54,6 +55,8 @@ def read(source: Source, options: Options) -> Corpus:
     document = Document(root)
     tiers = _chosen(root.findall("TIER"), options.tier)
     check_one_actor(len(tiers), "tiers", options)
+    if max(Counter(document.lineage(tier)[0] for tier in tiers).values()) > _MOST_RELATIVES:
+        raise InputError(f"has over {_MOST_RELATIVES} tiers of that type under one tier; give {option('tier')} a name")
     found = [(tier, annotation) for tier in tiers for annotation in document.annotations(tier)]
     columns = {name: [tier.get(key) or None for tier, _ in found] for name, key in _FACTS.items()}
     table = pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).with_columns(
@@ -116,10 +119,10 @@ class Document:
 
     def divides(self, tier: Element) -> bool:
         """Whether the tier's annotations are parts of those of another tier."""
-        return any(self._constraint(each) != "Symbolic_Association" for each in self._lineage(tier)[1:])
+        return any(self._constraint(each) != "Symbolic_Association" for each in self.lineage(tier)[1:])
 
     def annotations(self, tier: Element) -> list[Annotation]:
-        top, *dependents = lineage = self._lineage(tier)
+        top, *dependents = lineage = self.lineage(tier)
         moments = self._moments(lineage)
         found = [each._replace(top=number) for number, each in enumerate(self._aligned(top, moments), 1)]
         if top.find("ANNOTATION/REF_ANNOTATION") is not None:
@@ -141,11 +144,11 @@ class Document:
     def _constraint(self, tier: Element) -> str | None:
         return self.constraints.get(tier.get("LINGUISTIC_TYPE_REF"))
 
-    def _lineage(self, tier: Element) -> list[Element]:
+    def lineage(self, tier: Element) -> list[Element]:
         """The tiers from the topmost down to this one."""
         lineage = [tier]
         while tier.get("PARENT_REF") and (self._constraint(tier) or _is_symbolic(tier)):
-            if tier.get("PARENT_REF") not in self.tiers or len(lineage) > _DEEPEST:
+            if tier.get("PARENT_REF") not in self.tiers or len(lineage) > _MOST_RELATIVES:
                 raise _damaged(f"the parents of tier {tier.get('TIER_ID')!r} are missing or form a circle")
             lineage.append(tier := self.tiers[tier.get("PARENT_REF")])
         return lineage[::-1]

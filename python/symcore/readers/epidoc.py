@@ -50,17 +50,14 @@ _HEADER = {
 
 def read(source: Source, options: Options) -> Corpus:
     root = root_of(source, options)
-    documents = [
-        element for element in root.iter() if element.tag in ("TEI", "TEI.2") and element.find("text") is not None
-    ]
-    if root.find(".//div[@type='edition']") is None or not documents:
+    if root.find(".//div[@type='edition']") is None:
         raise InputError(
             'is marked-up text without the <div type="edition"> of EpiDoc, and its tags would be counted as signs; '
             "save its text as a .txt"
         )
     written, facts, ids = [], [], []
     try:
-        for document in documents:
+        for document in _documents(root):
             if (edition := _edition(document, options.edition)) is None:
                 continue
             shared = _header(document) | {"edition": edition.get("subtype")}
@@ -74,6 +71,15 @@ def read(source: Source, options: Options) -> Corpus:
     corpus = with_lacunae(_signs(written, options), LOST, columns_of(facts), ids)
     which = "the first edition" if options.edition is None else f"edition {options.edition!r}"
     return described(corpus, f"{options.signs} of {which}", text_per("inscription", options), "broken at lacunae")
+
+
+def _documents(element: Element) -> Iterator[Element]:
+    """The file's one document, or each of a corpus."""
+    if element.find("text") is not None:
+        yield element
+    else:
+        for child in element:
+            yield from _documents(child)
 
 
 def _edition(document: Element, subtype: str | None) -> Element | None:

@@ -9,7 +9,9 @@ from symcore.readers.source import Source, refusing_damage
 _HEAD = 1 << 16
 _BY_SUFFIX = {".atf": "atf", ".eaf": "elan"}
 _ATF = re.compile(rb"(?m)^[ \t]*(&[PQX]\d{6}\b|#atf: *(lang|use) )|\A(Primary publication:|@(tablet|obverse)\s*$)")
-_XML_ROOT = re.compile(rb"(?s)(?:\s++|<!--.*?-->|<[?!][^<>]*+>?|\]>)*+<(?:\w+:)?(ANNOTATION_DOCUMENT|TEI|teiCorpus)\b")
+_XML_ROOT = re.compile(
+    rb"(?s)(?:\s++|<!--.*?-->|<[?!](?!--)[^<>]*+>?|\]>)*+<(?:\w+:)?(ANNOTATION_DOCUMENT|TEI|teiCorpus)\b"
+)
 # A table from BORIS has a cell for each of these.
 _BORIS_CELLS = (rb"subject", rb"behavior", rb"time|start \(s\)", rb"observation id|behavior type|media file path")
 _WORKBOOK_TEXT = ("xl/sharedStrings.xml", "xl/worksheets/sheet1.xml")
