@@ -56,6 +56,10 @@ def test_what_is_on_the_stone(file, content, letters, tokens):
     assert written(symcore.read(path, signs="words")) == tokens.lower()
 
 
+def test_characters_are_as_the_editor_spells_them(texts):
+    assert texts("a.xml", tei(edition("Ἡ+ς, <gap/>2")), signs="characters") == [["Ἡ", "+", "ς"], ["2"]]
+
+
 def test_the_sample_and_its_metadata():
     corpus = symcore.read(SAMPLE)
     assert written(corpus) == "D M Iulia bixit~ ~XX~ ~{leaf} ave~ χαῖρε φίλη"

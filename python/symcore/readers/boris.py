@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
 import fastexcel
 import numpy as np
@@ -16,7 +17,7 @@ from symcore.readers.editing import described
 from symcore.readers.events import check_one_actor, event_corpus
 from symcore.readers.options import Options
 from symcore.readers.positions import Times
-from symcore.readers.source import Source, refusing_damage
+from symcore.readers.source import EmptyError, Source, refusing_damage
 
 _OBSERVATION, _SUBJECT, _BEHAVIOUR = "Observation id", "Subject", "Behavior"
 _NO_SUBJECT = "No focal subject"
@@ -66,14 +67,8 @@ def _tables(source: Source, options: Options) -> Iterator[pl.DataFrame]:
     with refusing_damage("workbook"):
         names = fastexcel.read_excel(source.data).sheet_names
     for name in names if options.sheet is None else [options.sheet]:
-        try:
-            cells = excel.table(source, Options(header=False, sheet=name))
-        except InputError as error:
-            if str(error) == "is empty":
-                continue
-            raise
-        with prefixing(f"sheet {name!r}: "):
-            yield from _events(cells)
+        with suppress(EmptyError), prefixing(f"sheet {name!r}: "):
+            yield from _events(excel.table(source, Options(header=False, sheet=name)))
 
 
 def _events(cells: pl.DataFrame) -> Iterator[pl.DataFrame]:

@@ -183,10 +183,9 @@ def _words(text: str) -> list[str]:
 
 def _signs(texts: list[list[str]], options: Options) -> list[list[str]]:
     """Each text's words as signs. What is left of a damaged word is no word, but its letters are letters."""
-    is_by_word = options.signs in ("tokens", "words")
 
     def pieces(word: str) -> list[str]:
-        if not is_by_word:
+        if options.takes_characters:
             return _PIECE.findall(word)
         if _GAP in word or _INCOMPLETE in word:
             return [_GAP]

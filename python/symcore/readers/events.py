@@ -1,14 +1,12 @@
 """Coded events, as ELAN and BORIS hold them: a text for each actor, in time order."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import polars as pl
 
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
-from symcore.readers.editing import described, respelled
-from symcore.readers.lacunae import broken_at
+from symcore.readers.editing import broken, described, respelled
 from symcore.readers.layouts import timed
 from symcore.readers.options import Options
 from symcore.readers.positions import Times
@@ -23,14 +21,11 @@ def event_corpus(
     *,
     is_prose: bool = False,
 ) -> Corpus:
-    """Like `timed`, but an event without a label is a gap unless the user drops it, and prose is split into words."""
-    is_settled = options.allows_blanks
-    corpus = timed(
-        table, column, text_columns, times, options if is_settled else replace(options, gap=[*options.gaps, ""])
-    )
+    """Like `timed`, but an event without a label is a gap, and prose is split into words."""
+    corpus = timed(table, column, text_columns, times, options, has_blanks=True)
     if is_prose and options.signs == "words" and options.separator is None:
         corpus = described(respelled(corpus, options), "words", corpus.origin)
-    return corpus if is_settled else broken_at(corpus, "")
+    return broken(corpus, {""})
 
 
 def check_one_actor(actors: int, kind: str, options: Options) -> None:
