@@ -51,6 +51,17 @@ def test_overlapping_states_pair_by_their_modifiers(file):
 def test_states_that_the_export_cuts(file):
     corpus = symcore.read(file("a.csv", events("a,,POINT,1", "b,,STOP,2", "c,,START,3")))
     assert (list(corpus), corpus.gap_before.tolist(), corpus.durations) == ([["a", "c"]], [True], None)
+    assert "2 unpaired" in corpus.origin
+
+
+def test_decimal_commas(file):
+    content = events("a,,START,1.250", "a,,STOP,2.000").replace(",", ";").replace(".", ",")
+    assert symcore.read(file("a.csv", content)).durations.tolist() == [0.75]
+
+
+def test_dates_tell_observations_apart_where_their_ids_are_gone(texts):
+    content = "".join(line.partition("\t")[2] for line in AGGREGATED.read_text().splitlines(keepends=True))
+    assert texts("a.tsv", content) == [*DAY, ["peck"]]
 
 
 def test_events_that_start_together_are_not_neighbours(texts):
@@ -76,6 +87,7 @@ def test_refusals(refusal):
     assert "not neighbours" in refusal("a.csv", TABULAR.read_text(), texts="file")
     assert "START, STOP or POINT" in refusal("a.csv", events("a,,BEGIN,1"))
     assert "not a number" in refusal("a.csv", events("a,,POINT,NA"))
+    assert "stopped already" in refusal("a.csv", events("a,,START,1", "a,,STOP,2", "a,,STOP,3"))
     assert "stops before" in refusal("a.tsv", AGGREGATED.read_text().replace("22.500", "2.500"))
     assert "sheet= has no meaning" in refusal("a.csv", events("a,,POINT,1"), sheet="a")
     assert "lacks the columns" in refusal("a.csv", "a,b\n1,2\n", input_format="boris")

@@ -111,7 +111,7 @@ def _entries(text: str) -> list[Entry]:
 def _rows(text: str) -> Iterator[tuple[int, str]]:
     """The filled rows with their numbers. An indented row continues the one above, and a note runs to a blank row."""
     start, parts, is_note = 0, list[str](), False
-    for number, written in enumerate(with_plain_line_ends(text).split("\n"), 1):
+    for number, written in enumerate(with_plain_line_ends(text).replace("\xa0", " ").split("\n"), 1):
         row = written.strip().strip("\ufeff\x1a")
         if parts and row and (is_note or written[0].isspace()) and not _OWN_LINE.match(row) and row[0] not in "#=":
             parts.append(row)

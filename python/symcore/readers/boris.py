@@ -9,7 +9,7 @@ import fastexcel
 import numpy as np
 import polars as pl
 
-from symcore.columns import comparable, find_column, numbers
+from symcore.columns import comparable, find_column
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option, prefixing
 from symcore.readers import delimited, excel
@@ -42,7 +42,9 @@ def read(source: Source, options: Options) -> Corpus:
     if signs in text_columns:
         raise InputError(f"column {signs!r} tells its texts apart; choose another with {option('column')}")
     check_one_actor(table.n_unique(actors), "subjects or observations", options)
+    unpaired, events = int(table[_IS_LOST].sum()) + table[_END].null_count(), table.height
     table = _with_ties_apart(table, text_columns)
+    ties = f"{table.height - events:,} gaps between events that start together" * (table.height > events)
     starts, ends = table[_START], table[_END]
     durations = None if ends.has_nulls() else (ends - starts).set(table[_IS_LOST], 0)
     table = table.with_columns(pl.when(~pl.col(_IS_LOST)).then(table[signs]).alias(signs))
@@ -53,7 +55,13 @@ def read(source: Source, options: Options) -> Corpus:
     ]
     times = Times(starts, ends.fill_null(starts), durations)
     corpus = event_corpus(table.drop(_START, _END, _IS_LOST, *unwanted), signs, text_columns, times, options)
-    return described(corpus, f"column {signs!r} in time order", corpus.origin)
+    return described(
+        corpus,
+        f"column {signs!r} in time order",
+        corpus.origin,
+        ties,
+        f"{unpaired:,} unpaired starts or stops" * (unpaired > 0),
+    )
 
 
 def _tables(source: Source, options: Options) -> Iterator[pl.DataFrame]:
@@ -94,6 +102,8 @@ def _events(cells: pl.DataFrame) -> Iterator[pl.DataFrame]:
             name: pl.repeat(value, rows.height, dtype=pl.String, eager=True) for name, value in _description(above)
         }
         table = pl.DataFrame(facts | columns)
+        if _OBSERVATION not in table and "Observation date" in table:
+            table = table.with_columns(pl.col("Observation date").alias(_OBSERVATION))
         if _SUBJECT not in table or _BEHAVIOUR not in table:
             raise InputError("has a damaged header; export its events from BORIS again")
         yield _timed(table.with_columns(pl.col(_SUBJECT).fill_null(_NO_SUBJECT)))
@@ -113,15 +123,25 @@ def _timed(table: pl.DataFrame) -> pl.DataFrame:
     if "start (s)" not in names:
         if kinds is None or not kinds.is_in(["START", "STOP", "POINT"]).fill_null(False).all():
             raise InputError("does not say START, STOP or POINT in every row, or is cut short; export it again")
-        return _paired(table, numbers(table[find_column(table, "time")]), kinds)
-    starts, stops = numbers(table[names["start (s)"]]), table[find_column(table, "Stop (s)")]
+        return _paired(table, _seconds(table[find_column(table, "time")]), kinds)
+    starts, stops = _seconds(table[names["start (s)"]]), table[find_column(table, "Stop (s)")]
     is_open = stops.is_null() | stops.is_in(["NA", "UNPAIRED"])
-    ends = numbers(stops.set(is_open, "0")).set(is_open, None)
+    ends = _seconds(stops.set(is_open, "0")).set(is_open, None)
     if kinds is not None:
         ends = starts.zip_with(kinds.eq_missing("POINT"), ends)
     if len(early := (ends < starts).arg_true()):
         raise InputError(f"data row {early[0] + 1:,} stops before it starts, or is cut short; export it again")
     return table.with_columns(starts.alias(_START), ends.alias(_END), pl.lit(False).alias(_IS_LOST))
+
+
+def _seconds(cells: pl.Series) -> pl.Series:
+    """BORIS groups no thousands, so a comma is a spreadsheet's decimal mark."""
+    times = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    if len(bad := (~times.is_finite().fill_null(False)).arg_true()):
+        raise InputError(
+            f"column {cells.name!r}, data row {bad[0] + 1:,}: {(cells[bad[0]] or '')[:40]!r} is not a number of seconds"
+        )
+    return times
 
 
 def _paired(table: pl.DataFrame, times: pl.Series, kinds: pl.Series) -> pl.DataFrame:
@@ -132,7 +152,7 @@ def _paired(table: pl.DataFrame, times: pl.Series, kinds: pl.Series) -> pl.DataF
     ends: list[float | None] = times.to_list()
     is_event, is_lost = [True] * table.height, [False] * table.height
     running: dict[object, dict[object, int]] = defaultdict(dict)
-    kind = kinds.to_list()
+    kind, seen = kinds.to_list(), set[object]()
     for row in np.argsort(times.to_numpy(), kind="stable").tolist():
         begun = running[states[row]]
         if kind[row] == "START":
@@ -141,8 +161,11 @@ def _paired(table: pl.DataFrame, times: pl.Series, kinds: pl.Series) -> pl.DataF
             first = begun.pop(modifiers[row]) if modifiers[row] in begun else begun.popitem()[1]
             ends[first], is_event[row] = starts[row], False
         elif kind[row] == "STOP":
+            if (states[row], modifiers[row]) in seen:
+                raise InputError(f"data row {row + 1:,} stops a state that has stopped already; mend it in BORIS")
             # The state began before the stretch that was exported, at a time that the file does not tell.
             starts[row], is_lost[row] = -np.inf, True
+        seen.add((states[row], modifiers[row]))
     return table.with_columns(
         pl.Series(_START, starts, pl.Float64),
         pl.Series(_END, ends, pl.Float64),

@@ -36,7 +36,7 @@ def check_signs(signs: int) -> None:
 def check_room(sample: str, size: int, options: Options) -> None:
     """Refuse `size` characters of text like this sample if their signs would not fit in memory."""
     if size > _FEW_CHARACTERS:
-        found = parse(sample, signs=options.signs, texts=options.texts, separator=options.separator)
+        found = parse(sample, signs=options.signs, texts=options.prose_texts, separator=options.separator)
         # A vocabulary grows with the text only if hardly any sign recurs.
         types = found.types if found.types > 0.95 * found.tokens and not options.takes_characters else 0
         check_memory(size / len(sample) * (_PER_SIGN * found.tokens + _PER_TEXT * found.texts + _PER_TYPE * types))

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from numbers import Real
-from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar, cast
 
 from symcore import checks
 from symcore.errors import InputError, option
@@ -141,6 +141,11 @@ class Options(TableOptions):
     @property
     def has_sign_per_row(self) -> bool:
         return bool(self.text_columns or self.end_column or self.duration_column) or self.max_pause is not None
+
+    @property
+    def prose_texts(self) -> Texts:
+        """`texts` for the formats other than ATF, which refuse surfaces and objects."""
+        return cast(Texts, self.texts)
 
     @property
     def joins_texts(self) -> bool:

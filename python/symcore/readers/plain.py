@@ -24,7 +24,7 @@ def read(source: Source, options: Options) -> Corpus:
     check_separator(lines, options)
     check_room(sample, size, options)
     parts = _reported(parts_of(source.take_text(), options.separators), size)
-    corpus = parse_parts(parts, options.signs, options.texts, options.separators)
+    corpus = parse_parts(parts, options.signs, options.prose_texts, options.separators)
     return described(corpus, signs_named(options), f"a text per {options.texts}")
 
 
