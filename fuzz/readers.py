@@ -111,6 +111,7 @@ def seeds_of(name: str) -> list[Case]:
         sys.exit(f"{name}: no seed; put a small file of this format under tests/data")
     layouts = [{}, *(layout for layout in LAYOUTS if FORMATS[name].is_table and FORMATS[name].options >= set(layout))]
     layouts += [{"column": field} for field in ("lemma", "upos") if name == "conllu"]
+    layouts += [{"tier": tier} for tier in ("timed", "tags", "gesture") if name == "elan"]
     return [Case(data, options) for data in files for options in layouts]
 
 
