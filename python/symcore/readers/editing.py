@@ -36,7 +36,7 @@ def check_signs(signs: int) -> None:
 def check_room(sample: str, size: int, options: Options) -> None:
     """Refuse `size` characters of text like this sample if their signs would not fit in memory."""
     if size > _FEW_CHARACTERS:
-        found = parse(sample, signs=options.signs, texts=options.texts, separator=options.separator)
+        found = parse(sample, signs=options.signs, texts=options.prose_texts, separator=options.separator)
         # A vocabulary grows with the text only if hardly any sign recurs.
         types = found.types if found.types > 0.95 * found.tokens and not options.takes_characters else 0
         check_memory(size / len(sample) * (_PER_SIGN * found.tokens + _PER_TEXT * found.texts + _PER_TYPE * types))
@@ -138,7 +138,7 @@ def edited(corpus: Corpus, options: Options, targets: Mapping[str, str], changes
     check_memory(_PER_EDITED_SIGN * corpus.tokens)
     # The gaps that a format has of its own are put back, so that each edit sees whole texts, and broken again last.
     gaps = set(corpus.known.lost_labels)
-    corpus = corpus.whole_texts() if gaps else corpus
+    corpus = _mended(corpus) if gaps else corpus
     if joins:
         corpus = merged(corpus, np.zeros(corpus.texts, np.int8))
     if options.reverse:
@@ -153,6 +153,17 @@ def edited(corpus: Corpus, options: Options, targets: Mapping[str, str], changes
         changes.removed[sign] += int(corpus.counts[corpus.labels.index(label)]) if label in corpus.labels else 0
     corpus = without(corpus, {spellings[sign] for sign in options.drops})
     return broken(corpus, gaps | {spellings[sign] for sign in options.gaps})
+
+
+def _mended(corpus: Corpus) -> Corpus:
+    """The whole texts, in which the other signs keep their durations and the lost ones have none."""
+    whole = corpus.whole_texts()
+    if corpus.durations is None:
+        return whole
+    is_lost = np.array([label in corpus.known.lost_labels for label in whole.labels], np.bool_)[whole.signs]
+    durations = np.zeros(whole.tokens)
+    durations[~is_lost] = corpus.durations
+    return replace(whole, durations=durations)
 
 
 def _mapped(corpus: Corpus, options: Options, targets: Mapping[str, str], mapped: Counter[str]) -> Corpus:

@@ -133,12 +133,20 @@ def numbered(signs: pl.Series, lengths: ArrayLike) -> Corpus:
     return Corpus.from_numbers(codes, lengths, labels)
 
 
-def timed(table: pl.DataFrame, column: str, text_columns: Sequence[str], times: Times, options: Options) -> Corpus:
+def timed(
+    table: pl.DataFrame,
+    column: str,
+    text_columns: Sequence[str],
+    times: Times,
+    options: Options,
+    *,
+    has_blanks: bool = False,
+) -> Corpus:
     """A sign per row in the order of its start, in a text for each value of `text_columns`, broken at long pauses."""
     signs, (starts, ends, durations) = table[column], times
     check_signs(len(signs))
     codes, labels = _codes(signs)
-    if "" in labels and not options.allows_blanks:
+    if "" in labels and not (has_blanks or options.allows_blanks):
         raise _blank(f"column {signs.name!r}, data row {np.argmax(codes == labels.index('')) + 1:,}")
     rows = pl.DataFrame({"sign": codes, "text": _text_numbers(table, text_columns)}).with_row_index("row")
     if starts is not None:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from numbers import Real
-from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar, cast
 
 from symcore import checks
 from symcore.errors import InputError, option
@@ -16,8 +16,10 @@ from symcore.metadata import Conditions, Where, conditions_of, several
 from symcore.text.tokenise import SINGLE_CHARACTERS, Signs, Texts
 
 InputFormat: TypeAlias = Literal[
-    "text", "csv", "tsv", "excel", "parquet", "json", "fasta", "conllu", "ivtff", "raven", "audacity", "textgrid"
-]
+    "text", "csv", "tsv", "excel", "parquet", "json", "fasta", "conllu", "ivtff", "raven", "audacity", "textgrid",
+    "atf", "epidoc", "elan", "boris",
+]  # fmt: skip
+Units: TypeAlias = Literal[Texts, "surface", "object"]
 
 _EDITS = {"map", "gap", "drop", "keep", "reverse", "where"}
 _FOR_EVERY_FORMAT = {"signs", "texts", "encoding", "input_format", "name"} | _EDITS
@@ -58,7 +60,7 @@ class Options(TableOptions):
     """The keywords of `symcore.read`. Readers take the repeatable ones from the properties below."""
 
     signs: Signs = "tokens"
-    texts: Texts = "line"
+    texts: Units = "line"
     separator: str | Iterable[str] | None = None
     map: str | os.PathLike[str] | Mapping[Any, Any] | None = None
     gap: str | Iterable[str] | None = None
@@ -76,13 +78,14 @@ class Options(TableOptions):
     tier: str | None = None
     loci: str | None = None
     transcriber: str | None = None
+    edition: str | None = None
     input_format: InputFormat | None = None
     name: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "separator", several(self.separator) or None)
         checks.choice("signs", self.signs, Signs)
-        checks.choice("texts", self.texts, Texts)
+        checks.choice("texts", self.texts, Units)
         if self.input_format is not None:
             checks.choice("the input format", self.input_format, InputFormat)
         for field in fields(self):
@@ -140,6 +143,11 @@ class Options(TableOptions):
         return bool(self.text_columns or self.end_column or self.duration_column) or self.max_pause is not None
 
     @property
+    def prose_texts(self) -> Texts:
+        """`texts` for the formats other than ATF, which refuse surfaces and objects."""
+        return cast(Texts, self.texts)
+
+    @property
     def joins_texts(self) -> bool:
         """Whether all of a file is one text."""
         return self.texts == "file" and not self.text_columns and self.max_pause is None
@@ -161,6 +169,8 @@ class Options(TableOptions):
 
     def refuse_all_but(self, meaningful: set[str], title: str) -> None:
         """Refuse an option that this format would ignore."""
+        if self.texts in ("surface", "object") and "surfaces" not in meaningful:
+            raise InputError(f"was read as {title}, but {option('texts', self.texts)} is for ATF; leave it out")
         if names := self.beyond(meaningful):
             value = getattr(self, names[0])
             given = option(names[0], value if isinstance(value, bool) else None)
