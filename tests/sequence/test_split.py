@@ -87,7 +87,7 @@ def test_chunks_read_back_with_their_gaps(cli, tmp_path):
     (path := tmp_path / "in.txt").write_text("\n".join(" ".join([*text, "?", *text]) for text in words))
     cli("split", path, "--gap", "?", "--permutations", 1, "--chunks", tmp_path / "out.txt")
     joined = [[word.replace(" ", "_") for word in text] for text in words]
-    assert list(symcore.read(tmp_path / "out.txt")) == [[*text, "?", *text] for text in joined]
+    assert list(symcore.read(tmp_path / "out.txt", gap="?").whole_texts()) == [[*text, "?", *text] for text in joined]
 
 
 def test_chunks_keep_their_metadata():

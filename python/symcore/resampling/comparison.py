@@ -11,6 +11,9 @@ Floats: TypeAlias = NDArray[np.float64]
 
 # The level at which findings call a p-value significant.
 LEVEL = 0.05
+TOO_FEW_TWINS = f"There are too few twins to test anything: draw {round(1 / LEVEL) - 1} or more."
+# Under this share of moved signs, a test that finds nothing has shown nothing.
+TOO_LITTLE_MOVED = 0.1
 # Values that differ by less than this share of their size are tied, so that rounding cannot break a tie.
 _TIE = 2e-12
 

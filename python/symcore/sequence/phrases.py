@@ -14,7 +14,7 @@ from symcore.by_group import groupable
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
 from symcore.resampling import sampling
-from symcore.resampling.comparison import LEVEL, Floats, can_reject
+from symcore.resampling.comparison import LEVEL, TOO_FEW_TWINS, TOO_LITTLE_MOVED, Floats, can_reject
 from symcore.resampling.family import family_test
 from symcore.resampling.job import Job, Values
 from symcore.resampling.nulls import NULLS, Fact, Null, NullName
@@ -26,13 +26,13 @@ from symcore.statistics.phrases import LONGEST_PHRASE, PhraseCounts, PhraseSearc
 Rows: TypeAlias = NDArray[np.uint32]
 
 _SHORTEST, _LONGEST = 3, 20
-# Each arrangement puts forward a phrase for every so many signs, and at least so many phrases.
-_PUT_FORWARD = 200
+# Each arrangement puts forward at least so many phrases, and one for every so many signs.
+_PUT_FORWARD, _SIGNS_PER_PHRASE = 200, 500
+# The runs null is several times quicker on a stretch that fits the processor's cache.
+_STRETCH = 2000
 _NAMED_TEXTS = 5
 # Rarer phrases cannot score above what chance gives.
 _FEWEST_FOUND = 5
-# Under this share of moved signs, a test that finds nothing has shown nothing.
-_TOO_LITTLE = 0.1
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -123,7 +123,7 @@ def phrases(
     numbered = replace(whole, labels=range(1, whole.types + 1))
     part = settings.whole(numbered)
     settings = settings.drawing(affordable(499, 5 * part.tokens, fewest=59))
-    most, order = max(part.tokens // _PUT_FORWARD, _PUT_FORWARD), int(settings.null.keeps(Fact.grams(2)))
+    most, order = max(part.tokens // _SIGNS_PER_PHRASE, _PUT_FORWARD), int(settings.null.keeps(Fact.grams(2)))
     search = PhraseSearch(np.array(part.labels, np.uint32), shortest, longest, min_count, most, order)
     all_grams = replace(search, numbers=np.array(numbered.labels, np.uint32), least=1, most=_core.MAX_SIGNS)
     listing = Job.of(numbered, settings, all_grams) if n else Job.of(part, settings, search)
@@ -134,7 +134,7 @@ def phrases(
     p_values = test.p_values.copy()
     if is_guarded and (is_open := p_values < 1).any():
         with progress.stage(1, 1, 2):
-            guard = _test(part, replace(settings, null=Null("runs")), search, listed[is_open])
+            guard = _test(_in_stretches(part), replace(settings, null=Null("runs")), search, listed[is_open])
         p_values[is_open] = np.maximum(p_values[is_open], np.nan_to_num(guard.p_values, nan=1))
 
     table = _table(whole, settings, listed, test, p_values)
@@ -159,6 +159,14 @@ def phrases(
         },
         notes=(*settings.notes(part, test.moved), *_notes(table, whole.texts - part.texts, search)),
     )
+
+
+def _in_stretches(corpus: Corpus) -> Corpus:
+    """With its long texts cut up. The signs keep their order, and so their numbers."""
+    counts = -(-corpus.lengths // _STRETCH)
+    texts = np.repeat(np.arange(corpus.texts), counts)
+    starts = corpus.offsets[texts] + _STRETCH * (np.arange(len(texts)) - (np.cumsum(counts) - counts)[texts])
+    return corpus.pieces(texts, starts, np.minimum(starts + _STRETCH, corpus.offsets[texts + 1]))
 
 
 def _found(values: Values, longest: int) -> Rows:
@@ -217,7 +225,7 @@ def _finding(table: pl.DataFrame, settings: Settings, moved: float | None, is_gu
     kept = "the same pairs of neighbours" if settings.null.name == "markov-1" else NULLS[settings.null.name].description
     found, unguarded = table.filter(pl.col("p_adjusted") <= LEVEL), int((table["null_p_adjusted"] <= LEVEL).sum())
     if not can_reject(settings.permutations):
-        yield f"There are too few twins to test anything: draw {round(1 / LEVEL) - 1} or more."
+        yield TOO_FEW_TWINS
     elif len(found):
         best, some = found.row(0, named=True), "1 phrase is" if len(found) == 1 else f"{len(found):,} phrases are"
         yield f"{some} commoner than in twins that keep {kept}{', and than in twins that keep runs' * is_guarded}."
@@ -238,7 +246,7 @@ def _finding(table: pl.DataFrame, settings: Settings, moved: float | None, is_gu
         )
     elif not (table["tested_count"] >= _FEWEST_FOUND).any():
         yield f"There is too little data to tell: no phrase occurs {_FEWEST_FOUND} times in the tested texts."
-    elif (moved or 0) < _TOO_LITTLE:
+    elif (moved or 0) < TOO_LITTLE_MOVED:
         yield f"The test cannot tell whether there are phrases: too little can move in twins that keep {kept}."
     else:
         yield f"No phrase is detectably commoner than in twins that keep {kept}."

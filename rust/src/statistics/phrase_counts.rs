@@ -18,9 +18,14 @@ pub struct Phrases {
     links: Vec<u32>,
     /// With few signs, the step from every state by every rank, which needs no search. Otherwise empty.
     steps: Vec<u32>,
+    longest: usize,
+    /// For each place: whether a text starts there, and the longest state that ends there.
+    opens: Vec<bool>,
+    reached: Vec<u32>,
 }
 
 const MOST_STEPS: usize = 1 << 24;
+const LANES: usize = 8;
 
 impl Phrases {
     fn step(&self, mut state: u32, number: u32) -> u32 {
@@ -50,18 +55,23 @@ impl Phrases {
         }
     }
 
-    /// Calls `visit(text, state)` with the longest state that ends at each place.
-    fn read(&self, twin: &Twin, mut visit: impl FnMut(usize, usize)) {
-        with_signs!(twin.signs(), signs => for (text, span) in twin.corpus().spans().enumerate() {
-            let mut state = 0;
-            for sign in &signs[span] {
-                state = match self.steps.get(state as usize * self.numbers.len() + sign.index()) {
+    /// Fills `reached`. Each step waits for memory, so several stretches of the corpus are read side by side.
+    fn read<S: Sign>(&mut self, signs: &[S]) {
+        let (stretch, mut states) = (signs.len().div_ceil(LANES), [0; LANES]);
+        // Each lane starts early enough to be in the right state when its own stretch begins.
+        for step in 0..self.longest + stretch {
+            for (lane, state) in states.iter_mut().enumerate() {
+                let place = (lane * stretch + step).wrapping_sub(self.longest);
+                let Some(sign) = signs.get(place) else { continue };
+                *state *= u32::from(!self.opens[place]);
+                *state = match self.steps.get(*state as usize * self.numbers.len() + sign.index()) {
                     Some(&next) => next,
-                    None => self.step(state, self.numbers[sign.index()]),
+                    None => self.step(*state, self.numbers[sign.index()]),
                 };
-                visit(text, state as usize);
+                // What a lane writes before its stretch, the lane that owns the place writes over later.
+                self.reached[place] = *state;
             }
-        });
+        }
     }
 }
 
@@ -72,7 +82,10 @@ impl Family for Phrases {
         let (longest, rows) = (settings.whole("longest", 1..=LONGEST_PHRASE)?, settings.numbers("phrases")?);
         ensure!(rows.len() % longest == 0, "each phrase must be padded to the longest");
         let numbers = numbers(settings, ranked)?;
-        let mut phrases = Self { numbers, next: FxHashMap::default(), links: vec![0], steps: Vec::new() };
+        let (mut opens, reached) = (vec![false; ranked.corpus().len()], vec![0; ranked.corpus().len()]);
+        ranked.corpus().spans().for_each(|span| opens[span.start] = true);
+        let mut phrases =
+            Self { numbers, next: FxHashMap::default(), links: vec![0], steps: Vec::new(), longest, opens, reached };
         let mut states = vec![0; rows.len() / longest];
         for place in 0..longest {
             for (state, row) in states.iter_mut().zip(rows.chunks(longest)).filter(|each| each.1[place] != 0.0) {
@@ -93,7 +106,8 @@ impl Family for Phrases {
 
     fn count(&mut self, twin: &mut Twin, counts: &mut [u32]) {
         counts.fill(0);
-        self.read(twin, |_, state| counts[state] += 1);
+        with_signs!(twin.signs(), signs => self.read(signs));
+        self.reached.iter().for_each(|&state| counts[state as usize] += 1);
         for (state, &link) in self.links.iter().enumerate().skip(1).rev() {
             counts[link as usize] += counts[state];
         }
@@ -118,16 +132,18 @@ impl Meter for PhraseTexts {
     }
 
     fn measure(&mut self, twin: &mut Twin, row: &mut [f64]) {
+        with_signs!(twin.signs(), signs => self.phrases.read(signs));
         let (links, width) = (&self.phrases.links, 2 + self.named);
         // For each state: its phrase, if it is one, and the last whole text that held it.
         let mut seen = vec![(None, usize::MAX); links.len()];
         self.states.iter().enumerate().for_each(|(phrase, &state)| seen[state as usize].0 = Some(phrase));
         row.fill(f64::NAN);
         row.chunks_mut(width).for_each(|figures| figures[..2].fill(0.0));
-        self.phrases.read(twin, |text, mut state| {
+        let wholes = twin.corpus().spans().zip(&self.wholes).flat_map(|(span, &whole)| span.map(move |_| whole));
+        for (whole, mut state) in wholes.zip(self.phrases.reached.iter().map(|&state| state as usize)) {
             while state != 0 {
                 if let (Some(phrase), last) = &mut seen[state] {
-                    let (figures, whole) = (&mut row[*phrase * width..][..width], self.wholes[text]);
+                    let figures = &mut row[*phrase * width..][..width];
                     figures[0] += 1.0;
                     if std::mem::replace(last, whole) != whole {
                         if let Some(name) = figures.get_mut(2 + figures[1] as usize) {
@@ -138,7 +154,7 @@ impl Meter for PhraseTexts {
                 }
                 state = links[state] as usize;
             }
-        });
+        }
     }
 
     fn width(&self) -> usize {

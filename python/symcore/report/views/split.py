@@ -5,7 +5,7 @@ import polars as pl
 
 from symcore.report import palette
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
-from symcore.sequence.split.method import SplitResult
+from symcore.sequence.split.method import Baseline, SplitResult
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,6 +24,10 @@ _BASELINES = {
 _CHUNKS = {"chunk": ("chunk", ""), "length": ("signs", ",d"), "count": ("count", ",d")}
 
 
+def _tests(result: SplitResult) -> tuple[Baseline, ...]:
+    return (*result.baselines, result.runs) if result.runs else result.baselines
+
+
 def blocks(result: SplitResult) -> list[Block]:
     facts = [
         ("chunks", f"{result.chunks:,}", f"of {result.tokens / result.chunks:.1f} signs on average"),
@@ -40,7 +44,7 @@ def blocks(result: SplitResult) -> list[Block]:
             ("recall", shown(score.recall, ".3f"), f"of {score.known:,} known boundaries"),
             ("F1", shown(score.f1, ".3f"), f"their harmonic mean; {shown(score.chance_f1, '.3f')} by chance"),
         ]
-    baselines = pl.DataFrame({name: [getattr(each, name) for each in result.baselines] for name in _BASELINES})
+    baselines = pl.DataFrame({name: [getattr(each, name) for each in _tests(result)] for name in _BASELINES})
     return [
         Heading(f"The chunks of {result.name} ({result.tokens:,} signs)"),
         Paragraph(result.finding),
@@ -71,13 +75,13 @@ def draw(result: SplitResult, figure: "Figure") -> None:
     law.set(title="The counts of the chunks", xlabel="rank", ylabel="count")
     law.legend()
     label_plainly(law)
-    for row, each in enumerate(result.baselines):
+    for row, each in enumerate(_tests(result)):
         fits = each.null_distribution
         heights = row + np.linspace(-0.25, 0.25, len(fits))
         tests.plot(fits, heights, ".", color=palette.SHUFFLED, markersize=3, label="twins, split anew" * (not row))
         if each.observed is not None:
             tests.vlines(each.observed, row - 0.35, row + 0.35, palette.OBSERVED, lw=2, label="observed" * (not row))
-    names = [f"{each.null}\np = {shown(each.p_value, '.2g')}" for each in result.baselines]
+    names = [f"{each.null}\np = {shown(each.p_value, '.2g')}" for each in _tests(result)]
     tests.set_yticks(range(len(names)), names)
     tests.set(title="The fit beside twins", xlabel="r²", ylim=(len(names) - 0.5, -0.9))
     tests.legend(loc="upper center", ncols=2)

@@ -13,11 +13,10 @@ from symcore.resampling.job import Job
 from symcore.resampling.nulls import Null
 from symcore.resampling.runner import run
 from symcore.resampling.settings import FEWEST_TWINS, Settings
+from symcore.sequence.order.ladder import MOST_SIGNS_WALKED
 from symcore.statistics.signs import Likeness
 
 LEAST_COUNT, FEWEST_SIGNS = 10, 4
-# The runs null is slow, and the common signs need no more.
-MOST_TOKENS = 100_000
 _NEIGHBOURS, _NEAREST, _HALVES = 150, 3, 30
 # Two signs may be less unlike than in twins without being alike.
 _LEAST_SIMILARITY = 0.25
@@ -28,7 +27,7 @@ _SCHEMA = {"first": pl.String, "second": pl.String} | dict.fromkeys(
 
 def alike(corpus: Corpus, settings: Settings, vocabulary: int) -> tuple[pl.DataFrame, int]:
     """The couples in which one sign is among the other's nearest, and the number of signs compared."""
-    corpus = sampling.random_sample(corpus, MOST_TOKENS, settings.seed)
+    corpus = sampling.random_sample(corpus, MOST_SIGNS_WALKED, settings.seed)
     compared = min(int((corpus.counts >= LEAST_COUNT).sum()), vocabulary)
     if compared < FEWEST_SIGNS:
         return pl.DataFrame(schema=_SCHEMA), 0

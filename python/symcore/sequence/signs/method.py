@@ -11,9 +11,10 @@ from symcore import checks, progress
 from symcore.by_group import groupable
 from symcore.corpus import Corpus
 from symcore.resampling import sampling
-from symcore.resampling.comparison import LEVEL, can_reject
+from symcore.resampling.comparison import LEVEL, TOO_FEW_TWINS, can_reject
 from symcore.resampling.settings import Settings, affordable
 from symcore.result import Result
+from symcore.sequence.order.ladder import MOST_SIGNS_WALKED
 from symcore.sequence.signs import alike, positions
 from symcore.sequence.signs.concordance import concordance
 from symcore.statistics.signs import POSITIONS
@@ -109,7 +110,6 @@ def signs(
         prefers=pl.col("position").filter(pl.col("score") > 0), avoids=pl.col("position").filter(pl.col("score") < 0)
     )
     table = positions.counted(corpus, settings).join(leanings, "sign", "left", maintain_order="left")
-    too_few = f"There are too few twins to test anything: draw {round(1 / LEVEL) - 1} or more."
     return SignsResult(
         name=corpus.name,
         texts=part.texts,
@@ -117,7 +117,7 @@ def signs(
         moved=moved,
         findings=(" ".join(_about_positions(found, part)), _about_neighbours(couples, compared))
         if can_reject(sized.permutations)
-        else (too_few, "That holds for the neighbours too."),
+        else (TOO_FEW_TWINS, "That holds for the neighbours too."),
         signs=table.with_columns(pl.col("prefers", "avoids").fill_null([])),
         positions=placed,
         alike=couples,
@@ -168,5 +168,5 @@ def _about_neighbours(couples: pl.DataFrame, compared: int) -> str:
 def _notes(corpus: Corpus, part: Corpus) -> Iterator[str]:
     if copies := corpus.texts - part.texts:
         yield f"Left out of the tests, but not of the counts: {copies:,} texts that could be copies or fragments."
-    if part.tokens > alike.MOST_TOKENS:
-        yield f"Neighbours are compared in a random sample of {alike.MOST_TOKENS:,} signs."
+    if part.tokens > MOST_SIGNS_WALKED:
+        yield f"Neighbours are compared in a random sample of {MOST_SIGNS_WALKED:,} signs."

@@ -11,25 +11,24 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from symcore import checks
+from symcore import checks, progress
 from symcore.by_group import groupable
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
 from symcore.resampling import sampling
-from symcore.resampling.comparison import LEVEL, Floats, can_reject, compare
+from symcore.resampling.comparison import LEVEL, TOO_FEW_TWINS, TOO_LITTLE_MOVED, Floats, can_reject, compare
 from symcore.resampling.job import Job, Values
-from symcore.resampling.nulls import NULLS, NullName
-from symcore.resampling.runner import run_all
+from symcore.resampling.nulls import NULLS, Null, NullName
+from symcore.resampling.runner import run, run_all
 from symcore.resampling.settings import Settings, affordable
 from symcore.result import PYTHON_ONLY, Result
+from symcore.sequence.order.ladder import MOST_SIGNS_WALKED
 from symcore.sequence.split import known
 from symcore.statistics.chunks import Chunks, Rule
 
 _BASELINES: tuple[NullName, ...] = "within", "markov-1", "markov-2"
 # A line through fewer points says nothing about a law.
 _FEWEST_TYPES = 10
-# Under this share of moved signs, a test that finds nothing has shown nothing.
-_TOO_LITTLE = 0.1
 
 
 @dataclass(frozen=True)
@@ -79,6 +78,7 @@ class SplitResult(Result):
         types: How many of them differ.
         r2: The squared correlation of log count and log rank over those types.
         baselines: That fit beside twins, for each null.
+        runs: The same under the runs null, if the fit beats all the default baselines.
         score: The cuts against known boundaries, if there are any.
         finding: What the tests show, in plain sentences.
         commonest: The first rows of `vocabulary`.
@@ -95,6 +95,7 @@ class SplitResult(Result):
     types: int
     r2: float | None
     baselines: tuple[Baseline, ...]
+    runs: Baseline | None
     score: known.Score | None
     finding: str
     commonest: pl.DataFrame
@@ -154,6 +155,7 @@ def split(
     tests = [replace(settings, null=replace(settings.null, name=name)) for name in names]
     jobs = [Job.of(test.whole(corpus), test, meter) for test in tests]
     baselines = tuple(map(Baseline.of, jobs, run_all(jobs, settings)))
+    runs = None if settings.null_is_chosen or any(map(_holds, baselines)) else _against_runs(corpus, settings, meter)
     r2 = compare(found.rows[0][0, 2], []).observed
     score = None if known_ends is None else known.Score.of(corpus, known_ends, ends)
     return SplitResult(
@@ -164,8 +166,11 @@ def split(
         types=chunked.types,
         r2=r2,
         baselines=baselines,
+        runs=runs,
         score=score,
-        finding=" ".join([*_finding(chunked, baselines, settings), *_about_score(score)]),
+        finding=" ".join(
+            [*_finding(chunked, (*baselines, runs) if runs else baselines, settings), *_about_score(score)]
+        ),
         commonest=vocabulary.head(top),
         vocabulary=vocabulary,
         corpus=chunked,
@@ -180,6 +185,18 @@ def split(
         },
         notes=tuple(_notes(corpus, r2, baselines, score)),
     )
+
+
+def _holds(baseline: Baseline) -> bool:
+    return (baseline.p_value or 1) > LEVEL
+
+
+def _against_runs(corpus: Corpus, settings: Settings, meter: Chunks) -> Baseline:
+    """No short chain keeps the lengths of runs, which can shape the chunks by themselves."""
+    settings = replace(settings, null=Null("runs"))
+    job = Job.of(sampling.random_sample(settings.whole(corpus), MOST_SIGNS_WALKED, settings.seed), settings, meter)
+    with progress.listening(lambda _share: None):
+        return Baseline.of(job, run(job, settings))
 
 
 def _chunked(corpus: Corpus, ends: NDArray[np.int64], kinds: NDArray[np.int64]) -> tuple[Corpus, pl.DataFrame]:
@@ -203,7 +220,7 @@ def _chunked(corpus: Corpus, ends: NDArray[np.int64], kinds: NDArray[np.int64]) 
 
 def _finding(chunked: Corpus, baselines: tuple[Baseline, ...], settings: Settings) -> Iterator[str]:
     if not can_reject(settings.permutations):
-        yield f"There are too few twins to test anything: draw {round(1 / LEVEL) - 1} or more."
+        yield TOO_FEW_TWINS
         return
     if chunked.tokens == chunked.texts:
         yield "The rule cuts nowhere, so the chunks are the texts themselves."
@@ -211,8 +228,8 @@ def _finding(chunked: Corpus, baselines: tuple[Baseline, ...], settings: Setting
     if any(each.types < _FEWEST_TYPES or each.p_value is None for each in baselines):
         yield "There is too little data to test Zipf's law: too few chunks differ, or too few recur."
         return
-    unbeaten = [each for each in baselines if (each.p_value or 1) > LEVEL]
-    movable = [each for each in unbeaten if (each.moved or 0) >= _TOO_LITTLE]
+    unbeaten = [each for each in baselines if _holds(each)]
+    movable = [each for each in unbeaten if (each.moved or 0) >= TOO_LITTLE_MOVED]
     if not unbeaten:
         beaten = ", ".join(f"{each.null} (p = {each.p_value:.2g})" for each in baselines)
         yield f"The chunks follow Zipf's law more closely than those of the twins of {beaten}."
