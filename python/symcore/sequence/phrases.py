@@ -104,7 +104,7 @@ def phrases(
         longest: A longer repeat is listed by its first so many signs.
         min_count: How often a phrase must occur to be tested.
         top: How many phrases to show and draw. JSON and CSV list all.
-        permutations: How many twins to draw. By default 499, falling to 59 as the corpus grows.
+        permutations: How many twins to draw. By default 499, falling to 39 as the corpus grows.
         null: What twins keep. By default a phrase must stand out against both markov-1 and runs, so that neither
             neighbours, nor runs, nor texts with different vocabularies explain it.
         unique: Whether the test counts copies once.
@@ -122,7 +122,7 @@ def phrases(
     # Leaving out texts renumbers the signs. As labels, the whole corpus's numbers last.
     numbered = replace(whole, labels=range(1, whole.types + 1))
     part = settings.whole(numbered)
-    settings = settings.drawing(affordable(499, 5 * part.tokens, fewest=59))
+    settings = settings.drawing(affordable(499, 5 * part.tokens, fewest=39))
     most, order = max(part.tokens // _SIGNS_PER_PHRASE, _PUT_FORWARD), int(settings.null.keeps(Fact.grams(2)))
     search = PhraseSearch(np.array(part.labels, np.uint32), shortest, longest, min_count, most, order)
     all_grams = replace(search, numbers=np.array(numbered.labels, np.uint32), least=1, most=_core.MAX_SIGNS)
