@@ -1,3 +1,5 @@
+from functools import partial
+
 import mpmath
 import numpy as np
 import pytest
@@ -90,7 +92,28 @@ def test_zipf_mandelbrot_recovers_its_parameters(true):
 
     fit = zipf_mandelbrot(sample(law, true, 10**7))
     assert_recovers((fit.a, fit.b), true, law, 10**7)
+    assert fit.a_low < true[0] < fit.a_high < 1.05 * fit.a_low
+    fit = zipf_mandelbrot(sample(law, true, 10**7), published=True)
+    assert_recovers((fit.a, fit.b), true, law, 10**7)
     assert (fit.df, fit.p_value) == (100 - 1 - 3, None)
+
+
+@pytest.mark.parametrize(("size", "sd", "published"), [(500, 0.11, 0.6), (5000, 0.04, 0.85)])
+def test_the_exponent_does_not_move_with_the_sample(size, sd, published):
+    weights = 1 / (2.7 + np.arange(1, 10_001))
+    samples = np.random.default_rng(0).multinomial(size, weights / weights.sum(), 20)
+    fits = list(map(zipf_mandelbrot, samples))
+    assert np.mean([fit.a for fit in fits]) == pytest.approx(1, abs=3 * sd / 20**0.5)
+    assert sum(fit.a_low < 1 < fit.a_high for fit in fits) >= 17
+    assert {fit.discrepancy for fit in fits} == {None}
+    assert zipf_mandelbrot(samples[0], published=True).a < published
+
+
+def test_only_a_large_sample_has_a_discrepancy():
+    counts = [18, 26, 12, 3, 1]
+    assert hyper_poisson(counts).discrepancy is None
+    published = hyper_poisson(counts, published=True)
+    assert published.discrepancy == published.chi_square / 60
 
 
 @pytest.mark.parametrize("shortest", [1, 2])
@@ -100,7 +123,9 @@ def test_small_samples_reach_the_likelihood_of_a_plain_search(seed, shortest):
     assert hyper_pascal(counts).log_likelihood > reference.length_log_likelihood(counts, pascal=True) - 1e-4
     assert hyper_poisson(counts).log_likelihood > reference.length_log_likelihood(counts, pascal=False) - 1e-4
     ranks = counts[counts > 0]
-    assert zipf_mandelbrot(ranks).log_likelihood > reference.zipf_mandelbrot_log_likelihood(ranks) - 1e-3
+    assert (
+        zipf_mandelbrot(ranks, published=True).log_likelihood > reference.zipf_mandelbrot_log_likelihood(ranks) - 1e-3
+    )
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -117,8 +142,9 @@ def test_long_segments_converge(seed):
         (hyper_poisson, [500, 100, 50, 30, 20, 14, 10, 7, 5, 4, 3], "geometric"),
         (hyper_pascal, [0, 50, 40, 15, 4, 2, 1], "m reaches 0"),
         (hyper_poisson, [0, 50, 40, 15, 4], "b reaches 0"),
-        (zipf_mandelbrot, [50, 45, 38, 28, 15, 3], "without bound"),
-        (zipf_mandelbrot, [500] + [1] * 200, "b reaches −1"),
+        (partial(zipf_mandelbrot, published=True), [50, 45, 38, 28, 15, 3], "without bound"),
+        (zipf_mandelbrot, [4000, 2000, 1000, 500, 250, 125, 62, 31, 16, 8, 4, 2, 1], "without bound"),
+        (partial(zipf_mandelbrot, published=True), [500] + [1] * 200, "b reaches −1"),
     ],
 )
 def test_a_boundary_fit_has_a_goodness_but_no_parameters(law, counts, limit):

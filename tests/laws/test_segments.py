@@ -8,15 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import symcore
-from symcore import Corpus, InputError
+from symcore import Corpus, InputError, progress
 from symcore.examples import made_up_words
 from symcore.examples.frequency import example
+from symcore.laws.segments.method import _default_refits
 from symcore.laws.segments.text import Cut, SegmentCounts
 from symcore.resampling.job import Job
 from symcore.resampling.settings import Settings
 
 BUDAPEST = "Azon a tájon, ahol most Budapest fekszik, már nagyon régen laknak emberek"
 QUICK = {"permutations": 2, "refits": 0}
+SIZES = [(100_000, 5000), (1_000_000, 1), (5_000_000, 1), (1_000_000, 5000)]
 STORY = " ".join(next(iter(example()))[:1500])
 
 
@@ -93,7 +95,9 @@ def test_the_fitted_baseline_is_that_of_the_first_twins():
 
 def test_kasperl(cli, reference):
     file = reference / "books/de_brentano_kasperl.txt"
-    [text] = cli("segments", file, "--kind", "L", "--language", "de", "--refits", 0, "--format", "json").json["texts"]
+    [text] = cli(
+        "segments", file, "--kind", "L", "--language", "de", "--refits", 0, "--published", "--format", "json"
+    ).json["texts"]
     assert [text[key] for key in ("words", "syllables", "segments", "types")] == [12234, 18922, 3446, 175]
     assert text["length_counts"] == [246, 940, 824, 611, 356, 202, 118, 64, 34, 30, 9, 5, 2, 4, 1]
     ranks, curve = text["zipf_mandelbrot"], text["ttr"]
@@ -159,6 +163,31 @@ def test_is_shown_and_drawn(texts, tmp_path):
 def test_refuses(arguments, cause):
     with pytest.raises(InputError, match=cause):
         symcore.segments(**arguments)
+
+
+def test_the_default_work_falls_with_the_input():
+    signs = np.random.default_rng(0).integers(5, size=120_000)
+    assert symcore.segments(STORY, kind="F").conventions["refits"] == 10
+    assert [_default_refits(words, words + 3000 * texts) for words, texts in SIZES] == [10, 10, 3, 0]
+    with pytest.raises(InputError, match="10,001 texts are too many.*refits=0"):
+        symcore.segments(Corpus.from_numbers(signs[:10_001], [1] * 10_001), kind="F")
+
+
+def test_progress_never_runs_backwards():
+    shares = []
+    with progress.listening(shares.append):
+        symcore.segments([STORY, "", BUDAPEST], kind="F", refits=2)
+    assert np.diff(shares).min() > -1e-9
+    assert (shares[0] < 0.2, shares[-1]) == (True, pytest.approx(1))
+
+
+@pytest.mark.parametrize(
+    "command", [["segments", "--kind", "F"], ["frequency"], ["walk"], ["walk", "--signs", "words"]]
+)
+def test_an_empty_file_does_not_stop_a_folder(cli, tmp_path, command):
+    for name, text in {"a": "", "b": BUDAPEST, "c": " \n", "d": BUDAPEST}.items():
+        (tmp_path / f"{name}.txt").write_text(text, "utf-8")
+    assert cli(*command, tmp_path).status == 0
 
 
 def test_the_example_is_labelled_and_shows_order(cli):

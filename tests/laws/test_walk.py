@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from scipy.signal import lfilter
 
 import symcore
 from symcore import Corpus, InputError, walk
 from symcore.examples.walk import example, fractional_noise
-from symcore.laws.walk.method import Fluctuations
+from symcore.laws.walk.exponents import Fluctuations
 from symcore.resampling.job import Job
 from symcore.resampling.settings import Settings
 
@@ -81,7 +82,9 @@ def test_a_large_offset_or_trend_costs_no_accuracy():
 @pytest.mark.parametrize("alpha", [0.3, 0.5, 0.7])
 def test_recovers_the_exponent_of_fractional_noise(alpha):
     # Over 40 such series, the estimates have standard deviations of 0.003 to 0.011, and a bias under 0.005.
-    result = walk(fractional_noise(2**18, alpha, np.random.default_rng(1)), lags=16 << np.arange(7), permutations=19)
+    result = walk(
+        fractional_noise(2**18, alpha, np.random.default_rng(1)), lags=16 << np.arange(7), block=1, permutations=19
+    )
     assert [result.alpha, result.dfa_alpha] == approx([alpha, alpha], abs=0.04)
     assert [result.shuffled_alpha, result.shuffled_dfa_alpha] == approx([0.5, 0.5], abs=0.015)
     if alpha != 0.5:
@@ -98,14 +101,14 @@ def test_shuffles_agree_with_enumeration():
     curves = np.array([[naive_f(order, lag) for lag in lags] for order in itertools.permutations(steps)])
     curves = curves[(curves > 0).all(axis=1)]
     slopes = np.polyfit(np.log(lags), np.log(curves.T), 1)[0]
-    result = walk(steps, lags=lags, permutations=count)
+    result = walk(steps, lags=lags, block=1, permutations=count)
     assert result.shuffled_alpha == approx(slopes.mean(), abs=5 * slopes.std() / count**0.5)
     assert result.p_value == approx(np.mean(slopes >= slopes[0] - 1e-9), abs=5 * 0.5 / count**0.5)
 
 
 def test_shuffles_move_signs_and_not_bits():
     # 00000 and 00001 add -5 and -3: a variance of 1 a sign, where shuffled bits would give 1.8.
-    result = walk("".join(np.random.default_rng(0).choice(["a", "b"], 8000)), coding="five-bit")
+    result = walk("".join(np.random.default_rng(0).choice(["a", "b"], 8000)), coding="five-bit", block=1)
     assert result.fluctuations["shuffled_f"][0] == approx(16**0.5, rel=0.02)
 
 
@@ -138,6 +141,46 @@ def test_default_lags_reach_a_fiftieth(length, lags):
     assert (result.alpha is None) == (len(lags) < 3) == ("at least 3,200 numbers" in repr(result).replace("\n", " "))
 
 
+class TestLongRange:
+    def test_short_memory_is_not_long_range(self):
+        steps = lfilter([1], [1, -0.9], np.random.default_rng(0).standard_normal(30_000))
+        assert walk(steps).finding.startswith("No correlation beyond")
+        published = walk(steps, block=1)
+        assert (published.p_value, published.long_range) == (0.01, None)
+        assert "short memory is enough" in published.finding
+
+    def test_fractional_noise_is(self):
+        result = walk(fractional_noise(30_000, 0.8, np.random.default_rng(0)))
+        assert result.finding.startswith(f"The steps stay alike over more than {result.long_range.block} numbers")
+        assert result.joint_p_value >= min(result.p_value, result.dfa_p_value)
+        assert result.finding.split(" (")[0] in " ".join(repr(result).split())
+
+    def test_its_exponent_is_that_of_the_whole_walk(self):
+        steps = fractional_noise(2**14, 0.7, np.random.default_rng(0))
+        tested = walk(steps, block=128, permutations=1).long_range
+        assert tested.lags == (264, 528, 1056, 2112, 4224)
+        slope = np.polyfit(np.log(tested.lags), np.log([naive_f(steps, lag) for lag in tested.lags]), 1)[0]
+        assert tested.alpha.observed == approx(slope, abs=0.003)
+
+    def test_differences_between_long_texts_are_no_finding(self):
+        rng = np.random.default_rng(0)
+        texts = ["".join(rng.choice(["a", "z"], 4000, p=[rate, 1 - rate])) for rate in (0.3, 0.4, 0.6, 0.7)]
+        assert walk("".join(texts), block=64).joint_p_value <= 0.05
+        for data in (Corpus.from_texts(texts), dict(zip("pqrs", texts, strict=True))):
+            result = walk(data)
+            assert result.long_range.within_texts
+            assert result.finding.startswith("No correlation")
+
+    @pytest.mark.parametrize("steps", [np.arange(500) % 7, np.random.default_rng(0).standard_normal(5000).cumsum()])
+    def test_too_little_data_is_said(self, steps):
+        result = walk(steps)
+        assert (result.p_value, result.dfa_p_value, result.joint_p_value, result.long_range) == (None,) * 4
+        assert result.finding.startswith("Too little data")
+
+    def test_too_few_twins_give_no_finding(self):
+        assert "permutations=19" in walk(example(), permutations=5).finding
+
+
 class TestCoding:
     def test_prose_is_folded_to_five_bits(self):
         result = walk("Äb,\n  Z. ß!", lags=[1])
@@ -167,7 +210,7 @@ class TestCoding:
 
     def test_rare_signs_bring_no_trend_of_their_own(self):
         # Numbered by first appearance, these signs would rise from start to end.
-        result = walk(Corpus.from_texts([np.arange(20_000)]), permutations=50)
+        result = walk(Corpus.from_texts([np.arange(20_000)]), block=1, permutations=50)
         assert abs(result.alpha - result.shuffled_alpha) < 5 * result.shuffled_sd
 
     def test_codes_do_not_depend_on_order(self):
@@ -206,6 +249,8 @@ class TestCoding:
         ("812\n790\n805\n", {}, 'coding="numbers" if they are amounts'),
         ("rr\n812\n790\n805\n", {}, 'coding="numbers" if they are amounts'),
         ("0.0 1.5\n0.1 -0.5\n0.2 0.7\n", {}, "2 columns of numbers"),
+        ("Moon Star Sun " * 9, {}, 'signs="characters" or signs="tokens"'),
+        ("Moon Star Sun\n" * 99 + "Moon? Sun", {}, "prose or a list of signs"),
         (EIGHT, {"signs": "words"}, "how to split a string"),
         (EIGHT, {"lags": [9]}, "each lag must be a whole number from 1 to 8"),
         (EIGHT, {"lags": []}, "the number of lags"),
@@ -242,7 +287,7 @@ class TestBooks:
         return (reference / "books/en_melville_moby_dick.txt").read_text("utf-8")
 
     def test_moby_dick(self, moby):
-        result = walk(moby, permutations=16)
+        result = walk(moby, block=1, permutations=16)
         table = result.fluctuations
         assert (result.signs, table["steps"][0], table["steps"][-1]) == (1_177_008, 80, 81_920)
         assert [table["f"][0], result.alpha] == approx([6.592209, 0.611266], abs=5e-7)
@@ -271,7 +316,8 @@ class TestCommand:
     def test_the_example_is_labelled_and_drawn(self, cli, tmp_path):
         result = cli("walk", "--format", "json", "--permutations", 19, "--plot", tmp_path / "walk.svg").json
         assert "generated example" in result["notes"][0]
-        assert min(result["alpha"], result["dfa_alpha"]) > 0.65 > result["shuffled_alpha"]
+        assert min(result["alpha"], result["dfa_alpha"]) > 0.65
+        assert result["finding"].startswith("The steps stay alike over more than")
         assert f"α = {result['alpha']:.3f}" in (tmp_path / "walk.svg").read_text("utf-8")
 
     def test_prose_gives_what_the_function_gives(self, cli, tmp_path):

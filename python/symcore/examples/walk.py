@@ -18,4 +18,4 @@ def example() -> str:
     size = 2**15
     syllables = np.array([["ba", "ki", "de", "ma", "si"], ["lo", "nu", "po", "ti", "vo"]])
     drawn = syllables[(fractional_noise(size, 0.8, rng) > 0).astype(int), rng.integers(5, size=size)]
-    return "".join(np.char.add(drawn, rng.choice(["", " "], size, p=[0.6, 0.4])).tolist())
+    return "".join(np.char.add(drawn, rng.choice(["", " ", ". "], size, p=[0.6, 0.37, 0.03])).tolist())

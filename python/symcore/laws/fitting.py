@@ -76,8 +76,8 @@ def checked_min_expected(value: object) -> float:
 
 def r_squared(observed: Floats, expected: Floats) -> float | None:
     """The share of variance that a fit explains, if the data vary."""
-    variance = float(observed.var())
-    return 1 - float(np.mean((observed - expected) ** 2)) / variance if variance else None
+    variance = float(np.square(observed - observed.sum() / len(observed)).sum())
+    return 1 - float(np.square(observed - expected).sum()) / variance if variance else None
 
 
 def checked_counts(counts: ArrayLike, name: str = "counts") -> NDArray[np.int64]:

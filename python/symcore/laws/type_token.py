@@ -5,9 +5,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import leastsq
 
-from symcore import checks
+from symcore import _core, checks
 from symcore.errors import InputError
 from symcore.laws.fitting import FEWEST_OBSERVATIONS, Fit, Floats, r_squared
 
@@ -44,18 +43,16 @@ def type_token(curve: ArrayLike, *, model: Model = "anchored") -> TypeToken:
     """Fit y(1), y(2), … by x^b·exp(c(x − 1)) ("anchored"), a·x^b·exp(cx) ("free") or x^b ("herdan")."""
     checks.choice("model", model, Model)
     y = np.asarray(curve, float)
-    if y.ndim != 1 or not np.all((y > 0) & np.isfinite(y)):
+    if y.ndim != 1 or not np.all((y > 1e-100) & (y < 1e100)):
         raise InputError("a type–token curve is a flat list of positive numbers")
     if len(y) < FEWEST_OBSERVATIONS or y.min() == y.max():
         return TypeToken(status="too little data", reason=f"it needs {FEWEST_OBSERVATIONS} observations of 2 types")
 
-    terms = np.ones(({"herdan": 1, "anchored": 2, "free": 3}[model], len(y)))
-    x = np.arange(1.0, len(y) + 1)
-    terms[0], terms[1:2] = np.log(x), (x - 1) / len(y)
-    found = _least_squares(terms, y)
+    found = _core.segments.fit_type_token(np.ascontiguousarray(y), {"herdan": 1, "anchored": 2, "free": 3}[model])
     if found is None:
         return TypeToken(status="failed", reason="the search for the best parameters does not converge")
-    b, bend, log_first = [*found.tolist(), 0.0, 0.0][:3]
+    b, bend, log_first = found
+    x = np.arange(1.0, len(y) + 1)
     c = bend / len(y) if abs(bend) > _NO_BEND else 0.0
     bends_down = c < 0 or model == "herdan"
     return TypeToken(
@@ -64,34 +61,5 @@ def type_token(curve: ArrayLike, *, model: Model = "anchored") -> TypeToken:
         a=float(np.exp(log_first - c)),
         b=b,
         c=c,
-        r2=r_squared(y, np.exp(found @ terms)),
+        r2=r_squared(y, np.exp(b * np.log(x) + c * (x - 1) + log_first)),
     )
-
-
-def _least_squares(terms: Floats, y: Floats) -> Floats | None:
-    """The p that brings exp(p·terms) closest to `y`, starting from the fit of ln y.
-
-    A Levenberg–Marquardt step depends only on the norm of the residuals and on their projection onto the Jacobian's
-    columns. So the solver gets an equivalent problem with one residual for each parameter and one for the remainder,
-    which saves a QR factorisation over the whole curve at every step.
-    """
-    size = len(terms)
-    known: dict[bytes, tuple[Floats, Floats]] = {}
-
-    def reduced(point: Floats) -> tuple[Floats, Floats]:
-        if (key := point.tobytes()) not in known:
-            fitted = np.exp(np.minimum(np.dot(point, terms), 100))
-            jacobian, residuals = terms * fitted, fitted - y
-            values, vectors = np.linalg.eigh(jacobian @ jacobian.T)
-            roots = np.sqrt(np.maximum(values, 1e-15 * values[-1] + 1e-300))
-            inside = vectors.T @ (jacobian @ residuals) / roots
-            outside = np.sqrt(max(residuals @ residuals - inside @ inside, 0))
-            known[key] = np.append(inside, outside), np.vstack([(vectors * roots).T, np.zeros(size)])
-        return known[key]
-
-    weighted = terms * y**2  # An error in ln y is an error y times as large in y.
-    start = np.linalg.lstsq(weighted @ terms.T, weighted @ np.log(y))[0]
-    found, *_, outcome = leastsq(  # type: ignore[call-overload]
-        lambda point: reduced(point)[0], start, Dfun=lambda point: reduced(point)[1], full_output=True, ftol=1e-11
-    )
-    return np.asarray(found, float) if 1 <= outcome <= 4 else None

@@ -1,5 +1,8 @@
 //! Laws of a text.
 
 pub mod frequency;
+mod minimise;
 pub mod segments;
+pub mod type_token;
 pub mod walk;
+pub mod zipf;

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from symcore import _core, checks
+from symcore import _core, checks, progress
 from symcore.by_group import groupable
 from symcore.corpus import Corpus
 from symcore.errors import InputError
@@ -36,7 +36,7 @@ class Frequency(Result):
         hapaxes: The number of types that occur once.
         slope: The least-squares slope of ln N(≥k) on ln k, over the k with N(k) > 0.
         rgf: The Random Group Formation law that `tokens`, `types` and `k_max` predict.
-        zipf_mandelbrot: The fit to the ranked counts.
+        zipf_mandelbrot: The law of the ranks, with an interval for its exponent.
         spectrum: For each count `k`: the `types` that have it and those that have `at_least` it, and the
             predictions `rgf_types` and `rgf_at_least`.
         ranks: Each type's `rank`, `sign`, `count` and the count that `zipf_mandelbrot` expects.
@@ -75,6 +75,7 @@ def frequency(
     null: NullName | None = None,
     block: int | None = None,
     strata: str | Iterable[str] | None = None,
+    published: bool = False,
     min_expected: float = 1.0,
     rng: checks.Rng = 0,
     threads: int | None = None,
@@ -88,9 +89,11 @@ def frequency(
         parts: Into how many consecutive parts to cut the text; one number or several. By default 2, 5, 10, … 1,000,
             as far as a part keeps 50 tokens.
         permutations: The number of shuffled twins for the parts' slopes. The other baselines are exact.
-        min_expected: Classes are merged until each expects this much, for X².
+        published: Fit Zipf–Mandelbrot to the sample's own ranks, as papers do. Its exponent then moves with length.
+        min_expected: Classes are merged until each expects this much, for the X² of the published fit.
     """
-    settings, min_expected = Settings.of(locals()), checked_min_expected(min_expected)
+    settings = Settings.of(locals())
+    fitting = {"published": bool(published), "min_expected": checked_min_expected(min_expected)}
     if (data is None) == (figures is None):
         raise InputError("give either a text or its counts, or else the three figures")
     if parts is not None and not isinstance(data, Corpus):
@@ -100,11 +103,11 @@ def frequency(
             raise InputError("figures is three numbers: tokens, types and largest count")
         return _of_figures(rgf(*figures))
     if isinstance(data, Corpus):
-        return _of_corpus(data, checked_parts(parts, data), min_expected, settings)
+        return _of_corpus(data, checked_parts(parts, data), fitting, settings)
     if isinstance(data, str):
         raise InputError('frequency takes a corpus or counts: use symcore.parse(text, signs="words") or symcore.read')
     labels, values = (list(data), list(data.values())) if isinstance(data, Mapping) else (None, data)
-    result = _of_counts("counts", checked_counts(values), labels, min_expected)  # type: ignore[arg-type]
+    result = _of_counts("counts", checked_counts(values), labels, fitting)  # type: ignore[arg-type]
     return replace(result, notes=(*result.notes, "Counts have no order, so there are no parts and no observed growth."))
 
 
@@ -137,7 +140,7 @@ def _of_counts(
     name: str,
     counts: NDArray[np.int64],
     labels: Sequence[Hashable] | None,
-    min_expected: float,
+    fitting: Mapping[str, Any],
     corpus: Corpus | None = None,
 ) -> Frequency:
     """All that does not depend on order, and the growth of `corpus`."""
@@ -147,12 +150,12 @@ def _of_counts(
     ranked = counts[order]
     ks, types = np.unique(ranked, return_counts=True)
     fit = solve(int(ranked.sum()), len(ranked), int(ranked[0]))
-    law = zipf_mandelbrot(ranked, min_expected=min_expected)
+    law = zipf_mandelbrot(ranked, **fitting)
     slope = _core.frequency.slope(list(zip(ks.tolist(), types.tolist(), strict=True)))
     signs = None if labels is None else pl.Series(list(map(str, labels)), dtype=pl.String).gather(order)
     ranks = {"rank": np.arange(1, len(ranked) + 1), "sign": signs, "count": ranked, "zipf_mandelbrot": law.expected}
     notes = [*fit_notes({_RGF: fit, "Zipf–Mandelbrot": law})]
-    if law.expected is not None:
+    if law.expected is not None and fitting["published"]:
         notes.append(RANK_P_VALUE)
     if slope is None:
         notes.append("The slope needs 3 different counts.")
@@ -168,19 +171,21 @@ def _of_counts(
         spectrum=_spectrum(ks, types, fit),
         ranks=pl.DataFrame(ranks).cast({"sign": pl.String, "zipf_mandelbrot": pl.Float64}),
         growth=growth(ks, types, corpus),
-        conventions={"input": "counts", "slope_grid": "each k that occurs", "min_expected": min_expected},
+        conventions={"input": "counts", "slope_grid": "each k that occurs", **fitting},
         notes=tuple(notes),
     )
 
 
-def _of_corpus(corpus: Corpus, parts: list[int], min_expected: float, settings: Settings) -> Frequency:
-    result = _of_counts(corpus.name, corpus.counts, corpus.labels, min_expected, corpus)
+def _of_corpus(corpus: Corpus, parts: list[int], fitting: Mapping[str, Any], settings: Settings) -> Frequency:
+    with progress.stage(0, 1, 5):
+        result = _of_counts(corpus.name, corpus.counts, corpus.labels, fitting, corpus)
     result = replace(result, conventions={**result.conventions, "input": corpus.origin or "corpus"})
     notes = list(result.notes)
     if not parts:
         notes.append(f"There are no parts: by default each needs {SMALLEST_DEFAULT_PART} tokens.")
         return replace(result, notes=tuple(notes))
-    table, slopes, moved = compare_parts(corpus, parts, result.rgf, settings)
+    with progress.stage(1, 4, 5):
+        table, slopes, moved = compare_parts(corpus, parts, result.rgf, settings)
     notes += settings.notes(corpus, moved)
     if corpus.texts > 1:
         notes.append(f"Parts and growth read the {corpus.texts:,} texts end to end.")

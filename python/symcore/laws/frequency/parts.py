@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from symcore import _core, checks
+from symcore import _core, checks, progress
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.laws.fitting import Floats
@@ -57,15 +57,19 @@ def compare_parts(
 ) -> tuple[pl.DataFrame, pl.DataFrame, float | None]:
     """N(≥k) of the mean part beside each prediction, the mean slope beside that of twins, and how much those moved."""
     threads = settings.threads
-    observed = _core.frequency.observed_parts(corpus.core, parts, threads)
+    total = 2 + settings.permutations
+    with progress.stage(0, 1, total):
+        observed = _core.frequency.observed_parts(corpus.core, parts, threads)
     ks, types = np.unique(corpus.counts, return_counts=True)
     whole, whole_at_least = core_spectrum(ks, types), np.append(at_least(types), 0)
     law = law_of(fit)
     frames = []
-    for n, (spectrum, _) in zip(parts, observed, strict=True):
+    for place, (n, (spectrum, _)) in enumerate(zip(parts, observed, strict=True)):
         size, mean = corpus.tokens // n, at_least(spectrum) / n
         # Further out, so few parts have such a type that a relative error would be noise.
         k = _KS[np.count_nonzero(mean >= 0.5) > _KS]
+        with progress.stage(len(parts) + place, 1, len(parts) * total):
+            survival = None if law is None else law.sampled_survival([(size, j) for j in k.tolist()], threads)
         columns = {
             "parts": n,
             "size": size,
@@ -73,13 +77,14 @@ def compare_parts(
             "observed": mean[k],
             "binomial": _at(at_least(whole.sampled(size, False)), k),
             "exact": _at(at_least(whole.sampled(size, True)), k),
-            "rgf": None if law is None else fit.types * law.sampled_survival([(size, j) for j in k.tolist()], threads),
+            "rgf": None if survival is None else fit.types * survival,
             "scaling": whole_at_least[np.searchsorted(ks, n * k)],
         }
         frames.append(pl.DataFrame(columns).cast({"parts": pl.Int64, "size": pl.Int64, "rgf": pl.Float64}))
     errors = {f"{name}_error": pl.col(name) / pl.col("observed") - 1 for name in PREDICTIONS}
 
-    drawn = run(Job.of(corpus, settings, PartSlopes(parts)), settings)
+    with progress.stage(2, settings.permutations, total):
+        drawn = run(Job.of(corpus, settings, PartSlopes(parts)), settings)
     shuffled = [compare(None, column).if_typical(settings.permutations) for column in drawn.rows[0].T]
     slopes = pl.DataFrame(
         {

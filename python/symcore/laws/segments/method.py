@@ -15,7 +15,7 @@ from symcore import checks, progress
 from symcore.by_group import groupable
 from symcore.columns import listed
 from symcore.corpus import Corpus
-from symcore.errors import InputError
+from symcore.errors import InputError, option
 from symcore.laws.distributions import RANK_P_VALUE
 from symcore.laws.fitting import checked_min_expected
 from symcore.laws.segments.text import MODELS, Measurer, TextSegments
@@ -29,6 +29,10 @@ from symcore.text.spacing import are_clauses, lacks_spaces
 from symcore.text.syllables import Language, Syllables
 
 _UNSPACED = "Not measured until spaces are put between its words"
+_MOST_TEXTS = 10_000
+_REFITS, _ALWAYS_REFITTED = 10, 100_000
+# What a round of fits costs is counted in words, and each text adds as much as this many.
+_WORDS_PER_TEXT, _WORDS_OF_ALL_REFITS = 3000, 20_000_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -84,7 +88,8 @@ def segments(
     permutations: int = 100,
     null: NullName | None = None,
     block: int | None = None,
-    refits: int = 10,
+    refits: int | None = None,
+    published: bool = False,
     min_expected: float = 1.0,
     rng: checks.Rng = 0,
     threads: int | None = None,
@@ -103,7 +108,8 @@ def segments(
         signs: Whether strings are read as words, or split at white space alone.
         permutations: The number of shuffled twins of each text whose segments are counted.
         null: What a twin keeps of its text's values. By default only how often each occurs (within).
-        refits: How many of those twins also get every fit.
+        refits: How many of those twins also get every fit. By default 10, and fewer where the input is large.
+        published: Fit Zipf–Mandelbrot to the sample's own ranks, and give C for a text of any length, as papers do.
         min_expected: Classes are merged until each expects this much, for X².
     """
     settings = Settings.of(locals(), null="within")
@@ -111,18 +117,19 @@ def segments(
     checks.choice("signs", signs, Literal["words", "tokens"])
     if language is not None:
         checks.choice("language", language, Language)
-    measurer = Measurer(
-        counts_syllables=kind == "L",
-        refits=min(checks.whole("refits", refits, 0), settings.permutations),
-        min_expected=checked_min_expected(min_expected),
-        settings=settings,
-    )
+    refits = None if refits is None else checks.whole("refits", refits, 0)
+    min_expected = checked_min_expected(min_expected)
     if kind == "L" and language is None and syllables is None:
         raise InputError("L-segments count syllables: give the language (en, de or hu), or your own syllables")
 
     given = (
         texts if isinstance(texts, Corpus) else Documents.of([texts] if isinstance(texts, str) else texts, "text {}")
     )
+    if refits is None and (count := given.texts if isinstance(given, Corpus) else len(given)) > _MOST_TEXTS:
+        raise InputError(
+            f"{count:,} texts are too many: each gets its own fits, so a default run takes at most {_MOST_TEXTS:,}; "
+            f"join short texts, or give {option('refits', 0)} and allow a minute for each 20,000"
+        )
     corpus, lengths = as_corpus(given, partial(tokenise.parse_each, signs=signs))
     if not lengths:
         raise InputError("there are no texts")
@@ -138,14 +145,22 @@ def segments(
         words = {**words, **{name: words[name][:0] for name in unspaced}}
         remarks.update(dict.fromkeys(unspaced, _UNSPACED))
     done, total = 0, sum(map(len, words.values()))
+    cost = total + _WORDS_PER_TEXT * len(words)
+    measurer = Measurer(
+        counts_syllables=kind == "L",
+        refits=min(_default_refits(total, cost) if refits is None else refits, settings.permutations),
+        min_expected=min_expected,
+        published=bool(published),
+        settings=settings,
+    )
     # The fits call NumPy's BLAS and SciPy's in turn, and the idle threads of each would spin on the other's cores.
     with threadpool_limits(1, "blas"):
         for name, found in zip(
             words, word_values(list(words.values()), labels, kind, language, syllables), strict=True
         ):
-            with progress.stage(done, len(words[name]), max(total, 1)):
+            with progress.stage(done, size := len(words[name]) + _WORDS_PER_TEXT, cost):
                 measured.append(measurer.measure(name, None if groups is None else str(groups[name]), found.values))
-            done += len(words[name])
+            done += size
             if found.remark or not found.values.size:
                 remarks.setdefault(name, found.remark or "No words")
     notes = [
@@ -162,27 +177,36 @@ def segments(
         "signs": texts.origin or "corpus" if isinstance(texts, Corpus) else signs,
         **settings.conventions,
         "refits": measurer.refits,
+        "published": measurer.published,
         "min_expected": measurer.min_expected,
     }
-    notes += _fit_notes([text for text in measured if text.words], measurer.refits)
+    notes += _fit_notes([text for text in measured if text.words], measurer)
     return Segments(kind=kind, texts=tuple(measured), conventions=conventions, seed=settings.seed, notes=tuple(notes))
 
 
-def _fit_notes(texts: Sequence[TextSegments], refits: int) -> Iterator[str]:
+def _default_refits(words: int, cost: int) -> int:
+    affordable = _REFITS if words <= _ALWAYS_REFITTED else min(_WORDS_OF_ALL_REFITS // cost, _REFITS)
+    # One twin would give no standard deviation.
+    return affordable if affordable > 1 else 0
+
+
+def _fit_notes(texts: Sequence[TextSegments], measurer: Measurer) -> Iterator[str]:
     for model, title in MODELS.items():
         unsound = defaultdict(list)
         for text in texts:
             if (fit := text.fits[model]).reason:
                 unsound[f"{title} ({fit.status}): {fit.reason}"].append(text.name)
         yield from (f"{why}, in {listed(names)}." if len(texts) > 1 else f"{why}." for why, names in unsound.items())
-    if any(text.zipf_mandelbrot.expected is not None for text in texts):
+    if measurer.published and any(text.zipf_mandelbrot.expected is not None for text in texts):
         yield RANK_P_VALUE
     lengths = [fit for text in texts for fit in (text.hyper_pascal, text.hyper_poisson)]
     if any(fit.df is not None and fit.p_value is None for fit in lengths):
         yield "A fit with no degree of freedom left has no p-value."
+    if any(fit.chi_square is not None and fit.discrepancy is None for fit in lengths):
+        yield "There is no C where a text is so short that chance alone could take it above 0.02: read p."
     if any(text.segments_z is None or text.types_z is None for text in texts):
         yield "There is no z where the twins do not vary."
-    if not refits:
-        yield "No twin was fitted, so the fits have no baseline."
-    elif any(baseline.twins < refits for text in texts for baseline in text.shuffled.values()):
+    if not measurer.refits:
+        yield f"No twin was fitted, so the fits have no baseline; {option('refits', _REFITS)} gives them one."
+    elif any(baseline.twins < measurer.refits for text in texts for baseline in text.shuffled.values()):
         yield "A baseline leaves out the twins whose fit lacks that figure, and is undefined if most do."

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from symcore import _core, progress
 from symcore.corpus import Corpus
@@ -22,7 +22,7 @@ from symcore.laws.distributions import (
 )
 from symcore.laws.fitting import Fit
 from symcore.laws.type_token import TypeToken, type_token
-from symcore.resampling.comparison import compare
+from symcore.resampling.comparison import Comparison, compare
 from symcore.resampling.job import Job
 from symcore.resampling.runner import run
 from symcore.resampling.settings import Settings
@@ -50,11 +50,11 @@ class Cut:
         # Types are numbered by first appearance, so the largest number so far counts them.
         self.curve = np.maximum.accumulate(self.types) + np.uint32(1)
 
-    def fits(self, min_expected: float) -> dict[str, Any]:
+    def fits(self, min_expected: float, published: bool = False) -> dict[str, Any]:
         return {
-            "zipf_mandelbrot": zipf_mandelbrot(self.type_counts, min_expected=min_expected),
-            "hyper_pascal": hyper_pascal(self.length_counts, min_expected=min_expected),
-            "hyper_poisson": hyper_poisson(self.length_counts, min_expected=min_expected),
+            "zipf_mandelbrot": zipf_mandelbrot(self.type_counts, min_expected=min_expected, published=published),
+            "hyper_pascal": hyper_pascal(self.length_counts, min_expected=min_expected, published=published),
+            "hyper_poisson": hyper_poisson(self.length_counts, min_expected=min_expected, published=published),
             "ttr": type_token(self.curve),
             "ttr_free": type_token(self.curve, model="free"),
             "herdan": type_token(self.curve, model="herdan"),
@@ -87,9 +87,11 @@ class Baseline:
     twins: int
 
     @classmethod
-    def of(cls, values: ArrayLike, drawn: int) -> Self:
-        found = compare(None, values).if_typical(drawn)
+    def of(cls, found: Comparison) -> Self:
         return cls(found.null_mean, found.null_sd, found.twins)
+
+
+_NO_BASELINE = Baseline(None, None, 0)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -108,7 +110,7 @@ class TextSegments:
         moved: The mean share of places at which a twin's values differ from the text's.
         length_counts: How many segments have 1, 2, … words.
         shuffled_length_counts: The twins' mean of those.
-        zipf_mandelbrot: The fit to the types' ranked counts.
+        zipf_mandelbrot: The law of the types' ranks, with an interval for its exponent.
         hyper_pascal: A fit to `length_counts`, the published law of L-segments.
         hyper_poisson: A fit to `length_counts`, the published law of F- and T-segments.
         ttr: The type–token curve as x^b·exp(c(x − 1)).
@@ -164,7 +166,7 @@ class TextSegments:
 
 
 def _figures(fits: Mapping[str, Fit]) -> Iterator[tuple[str, float | None]]:
-    never_vary = {"zipf_mandelbrot_p_value", "herdan_a", "herdan_c", "ttr_a"}
+    never_vary = {"herdan_a", "herdan_c", "ttr_a"}
     for model, fit in fits.items():
         for member in fields(fit):
             name = f"{model}_{member.name}"
@@ -181,12 +183,15 @@ class Measurer:
     counts_syllables: bool
     refits: int
     min_expected: float
+    published: bool
     settings: Settings
 
     def measure(self, name: str, group: str | None, values: NDArray[np.int64]) -> TextSegments:
         codes = _ranks(values)
         found = Cut(codes)
-        fits = found.fits(self.min_expected)
+        # A round of fits takes about as long as the twins do.
+        with progress.stage(0, 1, self.refits + 2):
+            fits = found.fits(self.min_expected, self.published)
         permutations = self.settings.permutations
         # An empty text is its own twin.
         counts, lengths, moved, twins = np.zeros((permutations, 2)), [], None, iter([found] * permutations)
@@ -194,7 +199,7 @@ class Measurer:
             corpus = Corpus.from_numbers(codes, [len(codes)])
             code_of = np.array(corpus.labels, np.uint16)
             job = Job.of(corpus, self.settings, SegmentCounts(code_of))
-            with progress.stage(0, 1, 2):
+            with progress.stage(1, 1, self.refits + 2):
                 drawn = run(job, self.settings)
             counts, lengths, moved = (
                 drawn.rows[0],
@@ -202,7 +207,7 @@ class Measurer:
                 drawn.moved,
             )
             twins = (Cut(code_of[signs]) for signs in job.signs(0, max(self.refits, 1), self.settings.threads))
-        segments, types = (Baseline.of(column, permutations) for column in counts.T)
+        segments, types = map(compare, (len(found.types), len(found.type_counts)), counts.T)
         first = next(twins)
         refitted = self._refitted(islice(chain([first], twins), self.refits), list(dict(_figures(fits))))
         return TextSegments(
@@ -212,13 +217,13 @@ class Measurer:
             syllables=int(values.sum()) if self.counts_syllables else None,
             segments=len(found.types),
             types=len(found.type_counts),
-            segments_z=compare(len(found.types), counts[:, 0]).z,
-            types_z=compare(len(found.type_counts), counts[:, 1]).z,
+            segments_z=segments.z,
+            types_z=types.z,
             moved=moved,
             length_counts=tuple(found.length_counts.tolist()),
             shuffled_length_counts=tuple(float(total) / permutations for total in lengths),
             **fits,
-            shuffled={"segments": segments, "types": types, **refitted},
+            shuffled={"segments": Baseline.of(segments), "types": Baseline.of(types), **refitted},
             curve=found.curve,
             shuffled_curve=first.curve,
             shuffled_type_counts=np.sort(first.type_counts)[::-1],
@@ -228,8 +233,11 @@ class Measurer:
     def _refitted(self, twins: Iterator[Cut], names: Sequence[str]) -> dict[str, Baseline]:
         drawn: dict[str, list[float]] = {name: [] for name in names}
         for index, twin in enumerate(twins):
-            with progress.stage(self.refits + index, 1, 2 * self.refits):
-                for name, value in _figures(twin.fits(self.min_expected)):
+            with progress.stage(2 + index, 1, self.refits + 2):
+                for name, value in _figures(twin.fits(self.min_expected, self.published)):
                     if value is not None:
                         drawn[name].append(value)
-        return {name: Baseline.of(values, self.refits) for name, values in drawn.items()}
+        return {
+            name: Baseline.of(compare(None, values).if_typical(self.refits)) if values else _NO_BASELINE
+            for name, values in drawn.items()
+        }

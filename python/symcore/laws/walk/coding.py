@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from symcore import _core, columns
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
-from symcore.laws.walk.signs import FOLDED, Signs, SignSequence, signs_of_text
+from symcore.laws.walk.signs import FOLDED, Signs, SignSequence, signs_of_texts
 
 Coding: TypeAlias = Literal["auto", "five-bit", "rank", "random", "numbers"]
 
@@ -34,7 +34,13 @@ class Steps:
     unit: str
     coding: str
     codes: pl.DataFrame | None = None
+    is_prose: bool = False
     notes: tuple[str, ...] = ()
+
+    def rises(self) -> NDArray[np.float64]:
+        """How far each sign of the corpus takes the walk, up to a common scale and shift."""
+        rises = np.bitwise_count(self.values.astype(np.int64)) if self.bits else self.values - self.values[0]
+        return rises.astype(np.float64)[self.corpus.signs]
 
 
 def steps_of(
@@ -51,27 +57,21 @@ def steps_of(
     texts = [data] if isinstance(data, str) else list(data.values()) if isinstance(data, Mapping) else []
     if texts and all(isinstance(text, str) for text in texts):
         signs = "tokens" if signs == "auto" and coding == "numbers" else signs
-        walked = signs_of_text("\n".join(texts), signs, must_fold=coding == "five-bit", name=name or "text")
-        return _steps_of_signs(walked, len(texts), coding, up, seed)
+        walked = signs_of_texts(texts, signs, must_fold=coding == "five-bit", name=name or "text")
+        return _steps_of_signs(walked, coding, up, seed)
     if signs != "auto":
         raise InputError(f"{option('signs')} says how to split a string; leave it out for a corpus or a series")
     if isinstance(data, Corpus):
-        # A file with one sign on each row is a single sequence, so no texts were joined.
-        joined = data.texts if data.texts < data.tokens else 1
-        return _steps_of_signs(SignSequence(replace(data, name=name or data.name)), joined, coding, up, seed)
+        return _steps_of_signs(SignSequence(replace(data, name=name or data.name)), coding, up, seed)
     if coding not in {"auto", "numbers"} or up is not None:
         raise InputError("a series of numbers takes no coding; for signs, pass symcore.Corpus.from_texts([signs])")
     return _series(data, name or "series")
 
 
-def _steps_of_signs(signs: SignSequence, texts: int, coding: Coding, up: Iterable[Hashable] | None, seed: int) -> Steps:
+def _steps_of_signs(signs: SignSequence, coding: Coding, up: Iterable[Hashable] | None, seed: int) -> Steps:
     corpus = signs.corpus
     if not corpus.tokens:
         raise InputError(f"{corpus.name}: holds no signs to walk over")
-    if texts > 1:
-        signs.notes.append(
-            f"The {texts:,} texts were joined in order, so differences between them count as correlation."
-        )
     labels = pl.Series(corpus.name, list(map(str, corpus.labels)))
     if coding == "numbers" or (coding == "auto" and up is None and _are_amounts(signs, labels)):
         values = _amounts(corpus, labels)
@@ -88,6 +88,7 @@ def _steps_of_signs(signs: SignSequence, texts: int, coding: Coding, up: Iterabl
         bits=bits,
         unit=signs.unit,
         coding=stated,
+        is_prose=signs.unit.endswith("characters"),
         codes=pl.DataFrame(table).sort("code", maintain_order=True),
         notes=tuple(signs.notes),
     )
@@ -106,6 +107,7 @@ def _are_amounts(signs: SignSequence, labels: pl.Series) -> bool:
         )
     if whole.all():
         signs.notes.append(f"The numbers were taken as names of signs. If they are amounts, use {as_numbers}.")
+    # Decimals among a few words are amounts with a heading or a missing value, which `_amounts` then names.
     elif numeric.all() or 2 * (numeric & ~whole).sum() > len(labels):
         signs.notes.append(f"The numbers were taken as amounts. If they are names of signs, use {as_ranks}.")
         return True

@@ -9,24 +9,25 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from symcore import _core, checks
+from symcore import _core, checks, progress
 from symcore.by_group import groupable
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
+from symcore.laws.walk import findings
 from symcore.laws.walk.coding import Coding, steps_of
+from symcore.laws.walk.exponents import FEWEST_LAGS, Fluctuations, Measured
+from symcore.laws.walk.long_range import FEWEST_BLOCKS, Blocks, LongRange
 from symcore.laws.walk.signs import Signs
-from symcore.resampling.comparison import Comparison, Floats, compare
-from symcore.resampling.job import Job
-from symcore.resampling.nulls import NullName
-from symcore.resampling.runner import run
+from symcore.resampling.comparison import Comparison
+from symcore.resampling.nulls import Null, NullName
 from symcore.resampling.settings import Settings
-from symcore.resampling.statistic import Statistic
 from symcore.result import PYTHON_ONLY, Result
 
 SHORTEST_LAG = 16
 WINDOWS_AT_LONGEST_LAG = 50
-FEWEST_LAGS = 3
 MAX_DEGREE, MAX_LAGS, MAX_TWINS = 4, 200, 100_000
+_TEST_TWINS, _CURVE_TWINS, _FEWEST_CURVE_TWINS = 199, 99, 19
+_STEPS_OF_ALL_TWINS = 2 * 10**9
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -39,8 +40,11 @@ class Walk(Result):
         bits: The steps that each sign takes.
         alpha: The slope of ln F on ln lag.
         shuffled_alpha: Its mean over the shuffles, with their standard deviation `shuffled_sd`.
-        p_value: The share of shuffles with at least this `alpha`, the original counted among them.
+        p_value: That of `long_range.alpha`. With a null of your choice, that of `alpha` itself.
         dfa_alpha: The slope for detrended fluctuation analysis; the next three are as for `alpha`.
+        long_range: The test's own exponents, at lags of two blocks or more; `None` if it was not made.
+        joint_p_value: The smaller of the two p-values, corrected for having looked at both.
+        finding: What `joint_p_value` supports, or why there is none.
         moved: The mean share of places at which a shuffle differs from the original.
         fluctuations: For each `lag` (in signs; `steps` in steps): `f` and `dfa`, and for each the slope from the lag
             before (`f_slope`), and the shuffles' mean (`shuffled_f`) and central 95% (`shuffled_f_low`, `_high`).
@@ -60,21 +64,12 @@ class Walk(Result):
     shuffled_dfa_alpha: float | None
     shuffled_dfa_sd: float | None
     dfa_p_value: float | None
+    long_range: LongRange | None
+    joint_p_value: float | None
+    finding: str
     moved: float | None
     fluctuations: pl.DataFrame
     codes: pl.DataFrame | None = field(metadata=PYTHON_ONLY)
-
-
-@dataclass(frozen=True)
-class Fluctuations(Statistic):
-    """F at each of `lags`, which are in steps, and then DFA at each. `values` and `bits` are those of `Steps`."""
-
-    name = "fluctuations"
-
-    values: ArrayLike
-    bits: int
-    lags: ArrayLike
-    degree: int
 
 
 @groupable
@@ -86,7 +81,7 @@ def walk(
     up: Iterable[Hashable] | None = None,
     lags: Iterable[int] | None = None,
     degree: int = 1,
-    permutations: int = 99,
+    permutations: int | None = None,
     null: NullName | None = None,
     block: int | None = None,
     strata: str | Iterable[str] | None = None,
@@ -107,6 +102,12 @@ def walk(
         up: In place of a coding, the signs that step up; all others step down. `["A", "G"]` gives the DNA walk.
         lags: In signs. By default 16, 32, 64 and so on, up to a fiftieth of the length.
         degree: Of the polynomial that DFA takes out of each window.
+        permutations: The number of shuffled twins. By default 199 for the test and 99 for the table of lags, which
+            gets as few as 19 in a walk of over 20 million steps.
+        null: What a twin keeps. By default whole blocks, which leaves only the long range to test. Any other null
+            tests the exponents of the table for dependence at any range.
+        block: The signs in a block. By default it follows from the length and the short memory of the steps.
+            1 shuffles single signs.
         name: What the result and errors call the data.
 
     Examples:
@@ -114,56 +115,78 @@ def walk(
         >>> result.fluctuations["dfa"].round(6)[-1]
         0.5
     """
-    settings = Settings.of(locals(), twins=(1, MAX_TWINS))
+    # The block is chosen from the data, so until then the default null is a placeholder.
+    seeks_block = block is None and null in {None, "blocks"}
+    given = {
+        "null": None if seeks_block else null,
+        "permutations": _CURVE_TWINS if permutations is None else permutations,
+    }
+    settings = Settings.of(locals() | given, twins=(1, MAX_TWINS))
     checks.choice("signs", signs, Signs)
     checks.choice("coding", coding, Coding)
     degree = checks.whole("degree", degree, 1, MAX_DEGREE)
     steps = steps_of(data, signs=signs, coding=coding, up=up, seed=settings.seed, name=name)
-    length, bits = steps.corpus.tokens, max(steps.bits, 1)
+    corpus, length, bits = steps.corpus, steps.corpus.tokens, max(steps.bits, 1)
     checks.whole("block", settings.null.block or 1, 1, max(length // 2, 1))
     if settings.null.strata and not isinstance(data, Corpus):
-        raise InputError(f"{option('strata')} needs a corpus of texts; prose is walked as one text")
+        raise InputError(f"{option('strata')} needs a corpus of texts, as from symcore.read")
     sign_lags = _default_lags(length) if lags is None else _checked_lags(lags, length)
-    step_lags = sign_lags * bits
+    # Rows of one sign each are one text.
+    is_sequence = corpus.texts == length or steps.is_prose
+    to_shuffle = _joined(corpus, settings) if settings.null.name == "blocks" or is_sequence else corpus
 
-    measured, moved = np.empty(0), None
-    if len(step_lags):
-        job = Job.of(
-            _to_shuffle(steps.corpus, settings), settings, Fluctuations(steps.values, steps.bits, step_lags, degree)
-        )
-        drawn = run(job, settings)
-        measured, moved = np.vstack([*job.observe().rows, *drawn.rows]), drawn.moved
-    plain, detrended = measured.reshape(settings.permutations + 1, 2, len(step_lags)).swapaxes(0, 1)
-    fits_window = step_lags >= degree + 2
-    detrended[:, ~fits_window] = np.nan
-    f, f_note = _exponent("F", step_lags, plain)
-    dfa, dfa_note = _exponent("DFA", step_lags[fits_window], detrended[:, fits_window])
+    blocks = long_range = joint = None
+    twins = _TEST_TWINS if permutations is None else settings.permutations
+    if seeks_block or (settings.null.name == "blocks" and lags is None):
+        to_shuffle, rises, strata = _joined(corpus, settings), steps.rises(), settings.null.strata
+        pieces = to_shuffle if strata else corpus
+        blocks = Blocks.choose(rises, pieces.lengths.astype(np.int64), settings.null.block, may_join=not strata)
+        to_shuffle = pieces if len(blocks.lengths) > 1 else to_shuffle
+        if blocks.are_enough:
+            with progress.stage(0, 1, 10):
+                long_range, joint = blocks.test(rises, degree, replace(settings, permutations=twins))
+        del rises
+        # Where there is too little to test, the table's twins must still have blocks to move.
+        size = settings.null.block or min(blocks.size, max(blocks.span // FEWEST_BLOCKS, 1))
+        settings = replace(settings, null=Null("blocks", size, strata))
+        if permutations is None:
+            affordable = max(_STEPS_OF_ALL_TWINS // (length * bits), _FEWEST_CURVE_TWINS)
+            settings = replace(settings, permutations=min(affordable, _CURVE_TWINS))
+    with progress.stage(1, 9, 10):
+        found = Measured.of(to_shuffle, Fluctuations(steps.values, steps.bits, sign_lags * bits, degree), settings)
+    tested = f, dfa = found.f.exponent, found.dfa.exponent
+    joined = 1 < corpus.texts < length and (blocks is None or len(blocks.lengths) < corpus.texts)
+    if blocks is None:
+        finding = findings.of_any_range(joint := found.joint_p_value, settings)
+    else:
+        tested = (long_range.alpha, long_range.dfa_alpha) if long_range else (Comparison(None),) * 2
+        finding = findings.of_long_range(blocks, joint, twins, steps.unit, joined)
 
-    reasons = [f_note, dfa_note]
-    if lags is None and len(step_lags) < FEWEST_LAGS:
+    notes = [found.f.note, found.dfa.note]
+    if lags is None and len(sign_lags) < FEWEST_LAGS:
         needed = SHORTEST_LAG * 2 ** (FEWEST_LAGS - 1) * WINDOWS_AT_LONGEST_LAG
-        reasons = [f"The exponents are undefined: three lags need at least {needed:,} {steps.unit}, not {length:,}."]
-    if not fits_window.all():
-        reasons.append(f"DFA of degree {degree} leaves out lags under {degree + 2} steps.")
+        notes = [f"The exponents are undefined: three lags need at least {needed:,} {steps.unit}, not {length:,}."]
+    if (sign_lags * bits < degree + 2).any():
+        notes.append(f"DFA of degree {degree} leaves out lags under {degree + 2} steps.")
+    if 1 < corpus.texts < length:
+        notes.insert(0, f"The {corpus.texts:,} texts were joined in order{'' if joined else ', but not for the test'}.")
     return Walk(
-        name=steps.corpus.name,
+        name=corpus.name,
         signs=length,
         bits=bits,
         alpha=f.observed,
         shuffled_alpha=f.null_mean,
         shuffled_sd=f.null_sd,
-        p_value=f.p_value,
+        p_value=tested[0].p_value,
         dfa_alpha=dfa.observed,
         shuffled_dfa_alpha=dfa.null_mean,
         shuffled_dfa_sd=dfa.null_sd,
-        dfa_p_value=dfa.p_value,
-        moved=moved,
-        fluctuations=pl.DataFrame(
-            {"lag": sign_lags, "steps": step_lags}
-            | _curve("f", step_lags, plain)
-            | _curve("dfa", step_lags, detrended),
-            nan_to_null=True,
-        ),
+        dfa_p_value=tested[1].p_value,
+        long_range=long_range,
+        joint_p_value=joint,
+        finding=finding,
+        moved=found.moved,
+        fluctuations=found.table(sign_lags),
         codes=steps.codes,
         conventions={
             "signs": steps.unit,
@@ -174,13 +197,13 @@ def walk(
             "block": settings.null.block or 1,
         },
         seed=settings.seed,
-        notes=(*steps.notes, *settings.notes(steps.corpus, moved), *filter(None, reasons)),
+        notes=(*steps.notes, *settings.notes(corpus, found.moved), *filter(None, notes)),
     )
 
 
-def _to_shuffle(corpus: Corpus, settings: Settings) -> Corpus:
-    """Blocks are cut from the joined texts, as far as the strata allow. Rows of one sign each are one text too."""
-    if settings.null.name != "blocks" and corpus.texts < corpus.tokens:
+def _joined(corpus: Corpus, settings: Settings) -> Corpus:
+    """The texts end to end, as far as the strata allow."""
+    if corpus.texts == 1:
         return corpus
     strata = settings.null.for_core(corpus)[2].astype(np.int64)
     firsts = np.flatnonzero(np.diff(strata, prepend=-1)) if len(strata) else np.zeros(1, np.intp)
@@ -199,32 +222,3 @@ def _checked_lags(lags: Iterable[int], length: int) -> NDArray[np.int64]:
     distinct = {checks.whole("each lag", lag, 1, length) for lag in lags}
     checks.whole("the number of lags", len(distinct), 1, MAX_LAGS)
     return np.array(sorted(distinct), np.int64)
-
-
-def _exponent(what: str, lags: NDArray[np.int64], curves: Floats) -> tuple[Comparison, str | None]:
-    """The slope of the first of `curves`, among those of the others, which are its shuffles; and any note."""
-    if len(lags) < FEWEST_LAGS:
-        return Comparison(None), f"The exponent of {what} is undefined: it needs three lags, not {len(lags)}."
-    sound = curves.min(axis=1) > 0
-    if not sound[0]:
-        return Comparison(
-            None
-        ), f"The exponent of {what} is undefined: {what} is 0 at some lag, as when the steps repeat."
-    centred = np.log(lags) - np.log(lags).mean()
-    slopes = (np.log(curves[sound]) * centred).sum(axis=1) / np.square(centred).sum()
-    note = None
-    if not sound.all():
-        note = f"{what} is 0 at some lag in {(~sound).sum():,} of the shuffles, which are left out of its baseline."
-    return compare(slopes[0], slopes[1:], "greater"), note
-
-
-def _curve(name: str, lags: NDArray[np.int64], curves: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
-    logs = np.log(np.where(curves[0] > 0, curves[0], np.nan))
-    low, high = np.quantile(curves[1:], [0.025, 0.975], axis=0) if len(lags) else (logs, logs)
-    return {
-        name: curves[0],
-        f"{name}_slope": np.diff(logs, prepend=np.nan) / np.diff(np.log(lags), prepend=np.nan),
-        f"shuffled_{name}": curves[1:].mean(axis=0),
-        f"shuffled_{name}_low": low,
-        f"shuffled_{name}_high": high,
-    }

@@ -9,6 +9,7 @@ from symcore.laws.distributions import ZipfMandelbrot
 from symcore.laws.frequency.method import Frequency
 from symcore.laws.frequency.parts import PREDICTIONS
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
+from symcore.report.fits import interval, verdict
 from symcore.report.palette import BLACK, COLOURS, MODEL, OBSERVED, SHUFFLED
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _DECADES = [10**power for power in range(14)]
 def blocks(result: Frequency) -> list[Block]:
     found: list[Block] = [Heading(f"Frequencies of {result.name}"), _figures(result), *_rgf(result)]
     if result.ranks is not None and result.zipf_mandelbrot is not None:
-        found += _ranks(result.ranks, result.zipf_mandelbrot)
+        found += _ranks(result.ranks, result.zipf_mandelbrot, bool(result.conventions["published"]))
     if result.growth is not None:
         rows = result.growth.filter(pl.col("tokens").is_in([*_DECADES[2:], result.tokens]))
         columns = {"tokens": ("tokens", ","), "types": ("types", ","), "shuffled_types": ("shuffled", ",.1f")}
@@ -70,17 +71,23 @@ def _rgf(result: Frequency) -> list[Block]:
     return [Heading("Random Group Formation (RGF), from M, N and k_max alone"), Facts(facts), _defined(rows, columns)]
 
 
-def _ranks(ranks: pl.DataFrame, fit: ZipfMandelbrot) -> list[Block]:
+def _ranks(ranks: pl.DataFrame, fit: ZipfMandelbrot, published: bool) -> list[Block]:
     facts = [
-        ("a", shown(fit.a, ".4f"), "P(rank) ∝ (b + rank)^−a"),
+        ("a", shown(fit.a, ".4f"), "P(rank) ∝ (b + rank)^−a" + ("" if published else f"; 95%: {interval(fit)}")),
         ("b", shown(fit.b, ".4f"), "" if fit.status == "sound" else fit.status),
         ("X²", shown(fit.chi_square, ",.1f"), f"df {shown(fit.df, ',')}"),
-        ("C", shown(fit.discrepancy, ".4f"), "X² per token"),
+        ("C", shown(fit.discrepancy, ".4f"), "X² per token")
+        if published
+        else ("p", shown(fit.p_value, ".2g"), verdict(fit)),
         ("R²", shown(fit.r2, ".4f"), ""),
     ]
     rows = ranks.filter((pl.col("rank") <= 5) | pl.col("rank").is_in(_DECADES))
     columns = {"rank": ("rank", ","), "sign": ("sign", ""), "count": ("count", ","), "zipf_mandelbrot": ("fit", ",.1f")}
-    return [Heading("Zipf–Mandelbrot fit to the ranks"), Facts(facts), _defined(rows, columns)]
+    return [
+        Heading(f"Zipf–Mandelbrot fit to the {'ranks' if published else 'spectrum'}"),
+        Facts(facts),
+        _defined(rows, columns),
+    ]
 
 
 def _parts(parts: pl.DataFrame, slopes: pl.DataFrame) -> list[Block]:

@@ -9,6 +9,7 @@ import polars as pl
 from symcore.laws.segments.method import Segments
 from symcore.laws.segments.text import MODELS, PASS_LEVEL, TextSegments
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
+from symcore.report.fits import interval, verdict
 from symcore.report.palette import COLOURS, GREEN, MARKERS, MODEL, OBSERVED, SHUFFLED
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _VALUES = {"L": "syllables", "F": "frequency", "T": "number of texts"}
 _SYMBOLS = {"chi_square": "X²", "p_value": "p", "discrepancy": "C", "r2": "R²"}
 _FORMATS = {"chi_square": ",.2f", "df": ",.0f", "p_value": ".2g", "discrepancy": ".4f", "r2": ".4f", "c": ".3e"}
 _SHOWN = {
-    "zipf_mandelbrot": ("a", "b", "chi_square", "df", "discrepancy", "r2"),
+    "zipf_mandelbrot": ("a", "b", "chi_square", "df", "p_value", "discrepancy", "r2"),
     "hyper_pascal": ("k", "m", "q", "chi_square", "df", "p_value", "discrepancy", "r2"),
     "hyper_poisson": ("a", "b", "chi_square", "df", "p_value", "discrepancy", "r2"),
     "ttr": ("b", "c", "r2"),
@@ -44,6 +45,7 @@ def _one(result: Segments, text: TextSegments) -> list[Block]:
         twins = text.shuffled[name]
         meaning = f"shuffled {shown(twins.mean, ',.1f')}, sd {shown(twins.sd, ',.1f')}; z {shown(z, '+.1f')}"
         facts.append((name, f"{getattr(text, name):,}", meaning))
+    law = text.zipf_mandelbrot
     commonest = ", ".join(
         f"({'-'.join(map(str, pattern[:_LONGEST_LISTED]))}{'…' * (len(pattern) > _LONGEST_LISTED)}) {count:,}"
         for _, pattern, count in text.patterns.head(5).iter_rows()
@@ -56,6 +58,11 @@ def _one(result: Segments, text: TextSegments) -> list[Block]:
         _lengths(text),
         Heading("Fits"),
         _fits(text),
+        *(
+            [Paragraph(f"Zipf–Mandelbrot's a has the 95% interval {interval(law)}; {verdict(law)}.")]
+            if verdict(law)
+            else []
+        ),
     ]
 
 
@@ -81,7 +88,8 @@ def _fits(text: TextSegments) -> Table:
     for model, members in _SHOWN.items():
         status = text.fits[model].status
         titles = [MODELS[model], "" if status == "sound" else f"({status})"]
-        for title, member in zip_longest(titles, members, fillvalue=""):
+        given = [each for each in members if each != "discrepancy" or figures[f"{model}_{each}"] is not None]
+        for title, member in zip_longest(titles, given, fillvalue=""):
             twins, spec = text.shuffled[f"{model}_{member}"], _FORMATS.get(member, "#.5g")
             values = [shown(figures[f"{model}_{member}"], spec), shown(twins.mean, spec), shown(twins.sd, ".2g")]
             rows.append([title, _SYMBOLS.get(member, member), *values])

@@ -1,6 +1,6 @@
 """The exponents of a walk, and its fluctuations lag by lag."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -17,22 +17,27 @@ if TYPE_CHECKING:
 def blocks(result: Walk) -> list[Block]:
     unit, block = result.conventions["signs"], result.conventions["block"]
     coded = "each one step" if result.bits == 1 else f"each {result.bits} steps of ±1"
+    shuffled = unit if block == 1 else f"blocks of {block:,} {unit}"
     exponents = [
         ("alpha", result.alpha, result.shuffled_alpha, result.shuffled_sd, result.p_value),
         ("dfa_alpha", result.dfa_alpha, result.shuffled_dfa_alpha, result.shuffled_dfa_sd, result.dfa_p_value),
     ]
-    rows = [
-        [name, *(shown(value, ".3f") for value in values), shown(p_value, ".2g")]
-        for name, *values, p_value in exponents
-    ]
-    shuffled = unit if block == 1 else f"blocks of {block:,} {unit}"
+    tested = result.long_range
+    rows = [_row(name, result.conventions["lags"], *values, None if tested else p) for name, *values, p in exponents]
+    if tested:
+        rows += [
+            _row(name, tested.lags, each.observed, each.null_mean, each.null_sd, each.p_value)
+            for name, each in (("alpha", tested.alpha), ("dfa_alpha", tested.dfa_alpha))
+        ]
     parts: list[Block] = [
         Heading(f"Walk of {result.name}"),
         Paragraph(f"{result.signs:,} {unit}, {coded} (coding: {result.conventions['coding']})."),
-        Table(["exponent", "observed", "shuffled", "sd", "p"], rows, [False, True, True, True, True]),
+        Table(["exponent", "lags", "observed", "shuffled", "sd", "p"], rows, [False, False, True, True, True, True]),
         Paragraph(
-            f"Independent steps give 0.5, and steps that stay alike over long stretches give more. The shuffles move "
-            f"whole {shuffled}; p is the share of them with an exponent at least as high."
+            f"Independent steps give 0.5, and steps that stay alike give more. The shuffles move whole {shuffled}; "
+            f"p is the share of them with an exponent at least as high."
+            + " Short memory raises the exponents too, so only lags of two blocks or more are tested."
+            * bool(tested)
         ),
     ]
     if result.fluctuations.height:
@@ -47,7 +52,13 @@ def blocks(result: Walk) -> list[Block]:
             Table.of(result.fluctuations, columns),
             Paragraph("Each slope is from the lag before. Where the slopes drift, no one exponent describes the walk."),
         ]
-    return parts
+    return [*parts, Heading("Finding"), Paragraph(result.finding)]
+
+
+def _row(name: str, lags: Any, *figures: float | None) -> list[str]:
+    *values, p_value = figures
+    span = f"{lags[0]:,}–{lags[-1]:,}" if lags else ""
+    return [name, span, *(shown(value, ".3f") for value in values), "" if p_value is None else f"{p_value:.2g}"]
 
 
 def table(result: Walk) -> pl.DataFrame:

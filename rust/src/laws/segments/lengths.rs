@@ -6,6 +6,7 @@
 
 use crate::ensure;
 use crate::error::Result;
+use crate::laws::minimise::{Bounds, minimise_loss};
 
 const NEGLIGIBLE: f64 = 1e-18;
 const RESCALE_AT: f64 = 1e100;
@@ -80,4 +81,25 @@ impl Law {
         }
         (loss, slopes)
     }
+}
+
+/// The most likely (ln r, t, q) for the shares `longer` of [`Law::loss`]. If the `bounds` hold q at 0, it is hyper-Poisson.
+pub fn fit(longer: &[f64], bounds: Bounds<3>) -> Option<[f64; 3]> {
+    // If no length is 1, the likelihood has a curved ridge on which r grows as t falls. Searching over r·t in place of
+    // r makes the ridge straight.
+    let power = f64::from(*longer.first()? == 1.0);
+    let parameters = |[scaled, log_t, q]: [f64; 3]| [scaled - power * log_t, log_t.exp(), q];
+    let loss = |point| {
+        let [_, t, _] = parameters(point);
+        let (value, slopes) = Law::new(parameters(point)).map_or((f64::NAN, [0.0; 3]), |law| law.loss(longer));
+        (value, [slopes[0], slopes[1] * t - power * slopes[0], slopes[2]])
+    };
+    // Each start has roughly the observed mean: a + qj = m + j at j = mean.
+    let mean: f64 = longer.iter().sum();
+    let geometric = bounds[2].1.min(mean / (1.0 + mean));
+    let starts = [(0.5, 0.5 * geometric), (0.1, geometric), (0.9, 0.0)]
+        .map(|(t, q): (f64, f64)| [(mean * (1.0 - q) * (1.0 - t) / t + longer[0]).ln() + power * t.ln(), t.ln(), q]);
+    let starts = if geometric > 0.0 { &starts[..] } else { &starts[..1] };
+    let searched = [bounds[0], (bounds[1].0.ln(), bounds[1].1.ln()), bounds[2]];
+    minimise_loss(loss, starts, searched).map(|best| parameters(best.point))
 }
