@@ -33,7 +33,7 @@ def run() -> None:
         )
         harness.compare(
             f"{kind}-segments, {corpus.tokens:,} words, all six fits",
-            lambda codes=codes: Cut(codes).fits(1.0),
+            lambda codes=codes: Cut(codes).fits(1.0, published=True),
             {"SciPy": partial(reference.fit_all, codes)},
             goals={"SciPy": 2},
             rounds=2,

@@ -25,7 +25,7 @@ def run():
     title, text = ("Moby Dick", path.read_text("utf-8")) if path else ("generated prose", example() * 15)
 
     # MFDFA is given the finished steps and makes one DFA. symcore also codes the text, finds F and shuffles once.
-    once = partial(symcore.walk, text, permutations=1, threads=1)
+    once = partial(symcore.walk, text, block=1, permutations=1, threads=1)
     steps = reference.steps_of(items_of(steps_of(text)), 5)
     peer = partial(MFDFA, steps, once().fluctuations["steps"].to_numpy(), order=1, q=2)
     harness.compare(f"walk: DFA of {title}", once, {"MFDFA": peer}, goals={"MFDFA": 20}, rounds=2)
@@ -41,7 +41,7 @@ def run():
         bits, fewer = None if coded.codes is None else coded.bits, permutations // 15
         harness.compare(
             f"walk: a shuffle of {name}",
-            Contender(partial(symcore.walk, data, permutations=permutations, threads=1), permutations),
+            Contender(partial(symcore.walk, data, block=1, permutations=permutations, threads=1), permutations),
             {"NumPy": Contender(partial(reference.shuffled_curves, items_of(coded), bits, lags, fewer, rng), fewer)},
             goals={"NumPy": 5},
         )

@@ -62,8 +62,8 @@ def _slopes(make: Maker, seed: int) -> tuple[bool]:
     corpus = symcore.Corpus.from_numbers(ranks, [10] * (len(ranks) // 10))
     slopes = symcore.frequency(corpus, parts=20, rng=seed, threads=1).slopes
     assert slopes is not None
-    *_, slope, mean, sd = slopes.row(0)
-    return (abs(slope - mean) > 2 * sd,)
+    row = slopes.row(0, named=True)
+    return (not row["shuffled_low"] <= row["slope"] <= row["shuffled_high"],)
 
 
 def _sample(data: str, make: Maker, a: float, narrow: float, runs: int = 1000) -> Simulation:

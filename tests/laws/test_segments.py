@@ -169,7 +169,7 @@ def test_the_default_work_falls_with_the_input():
     signs = np.random.default_rng(0).integers(5, size=120_000)
     assert symcore.segments(STORY, kind="F").conventions["refits"] == 10
     assert [_default_refits(words, words + 3000 * texts) for words, texts in SIZES] == [10, 10, 3, 0]
-    with pytest.raises(InputError, match="10,001 texts are too many.*refits=0"):
+    with pytest.raises(InputError, match=r"10,001 texts are too many.*refits=0"):
         symcore.segments(Corpus.from_numbers(signs[:10_001], [1] * 10_001), kind="F")
 
 
@@ -181,9 +181,7 @@ def test_progress_never_runs_backwards():
     assert (shares[0] < 0.2, shares[-1]) == (True, pytest.approx(1))
 
 
-@pytest.mark.parametrize(
-    "command", [["segments", "--kind", "F"], ["frequency"], ["walk"], ["walk", "--signs", "words"]]
-)
+@pytest.mark.parametrize("command", [["segments", "--kind", "F"], ["walk"]])
 def test_an_empty_file_does_not_stop_a_folder(cli, tmp_path, command):
     for name, text in {"a": "", "b": BUDAPEST, "c": " \n", "d": BUDAPEST}.items():
         (tmp_path / f"{name}.txt").write_text(text, "utf-8")

@@ -37,7 +37,7 @@ def frequency(
         if counts:
             data = _counts(files, chosen)
         elif files:
-            if chosen.keys() <= {"encoding"}:
+            if chosen.keys() <= {"encoding"} and files[0].is_file() and files[0].stat().st_size:
                 refuse_counts(files[0], **chosen)
             data = read_corpus(files, **reading)
         result = symcore.frequency(data, **options)

@@ -43,7 +43,8 @@ class Frequency(Result):
         growth: The `types` among the first `tokens`, and `shuffled_types`, their exact mean over all shuffles.
         parts: For each number of `parts`, their `size` and `k`: the mean N(≥k) `observed`; what `binomial`, `exact`,
             `rgf` and `scaling` predict; and the relative error of each, such as `exact_error`.
-        slopes: For each number of `parts` and their `size`: the mean `slope`, `shuffled_slope` and `shuffled_sd`.
+        slopes: For each number of `parts` and their `size`: the mean `slope`, `shuffled_slope` and `shuffled_sd`,
+            and the range of 95% of shuffles, `shuffled_low` to `shuffled_high`.
         moved: The mean share of places at which the twins of those slopes differ from the text.
     """
 

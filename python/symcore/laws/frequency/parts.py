@@ -7,6 +7,7 @@ from numbers import Integral
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import stdtrit
 
 from symcore import _core, checks, progress
 from symcore.corpus import Corpus
@@ -14,7 +15,7 @@ from symcore.errors import InputError
 from symcore.laws.fitting import Floats
 from symcore.laws.rbt import core_spectrum
 from symcore.laws.rgf import Rgf, law_of
-from symcore.resampling.comparison import compare
+from symcore.resampling.comparison import LEVEL, Comparison, compare
 from symcore.resampling.job import Job
 from symcore.resampling.runner import run
 from symcore.resampling.settings import Settings
@@ -95,7 +96,16 @@ def compare_parts(
             "shuffled_sd": pl.Series([each.null_sd for each in shuffled], dtype=pl.Float64),
         }
     )
+    mean, reach = pl.col("shuffled_slope"), pl.Series(list(map(_reach, shuffled)), dtype=pl.Float64)
+    slopes = slopes.with_columns(shuffled_low=mean - reach, shuffled_high=mean + reach)
     return pl.concat(frames).with_columns(**errors), slopes, drawn.moved
+
+
+def _reach(twins: Comparison) -> float | None:
+    """How far from the mean 95% of new twins fall, allowing for a mean and a deviation that come from only a few."""
+    if twins.null_sd is None:
+        return None
+    return float(stdtrit(twins.twins - 1, 1 - LEVEL / 2) * twins.null_sd * (1 + 1 / twins.twins) ** 0.5)
 
 
 def _at(values: Floats, places: NDArray[np.int64]) -> Floats:

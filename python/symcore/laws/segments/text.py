@@ -1,9 +1,10 @@
 """The segments of one text, their fits, and the same for its shuffled twins."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 from typing import Any, Self
 
 import numpy as np
@@ -188,9 +189,9 @@ class Measurer:
 
     def measure(self, name: str, group: str | None, values: NDArray[np.int64]) -> TextSegments:
         codes = _ranks(values)
-        found = Cut(codes)
         # A round of fits takes about as long as the twins do.
         with progress.stage(0, 1, self.refits + 2):
+            found = Cut(codes)
             fits = found.fits(self.min_expected, self.published)
         permutations = self.settings.permutations
         # An empty text is its own twin.
@@ -208,8 +209,9 @@ class Measurer:
             )
             twins = (Cut(code_of[signs]) for signs in job.signs(0, max(self.refits, 1), self.settings.threads))
         segments, types = map(compare, (len(found.types), len(found.type_counts)), counts.T)
-        first = next(twins)
-        refitted = self._refitted(islice(chain([first], twins), self.refits), list(dict(_figures(fits))))
+        with _unreported():
+            first = next(twins)
+        refitted = self._refitted(chain([first], twins), list(dict(_figures(fits))))
         return TextSegments(
             name=name,
             group=group,
@@ -232,12 +234,17 @@ class Measurer:
 
     def _refitted(self, twins: Iterator[Cut], names: Sequence[str]) -> dict[str, Baseline]:
         drawn: dict[str, list[float]] = {name: [] for name in names}
-        for index, twin in enumerate(twins):
-            with progress.stage(2 + index, 1, self.refits + 2):
-                for name, value in _figures(twin.fits(self.min_expected, self.published)):
+        for index in range(self.refits):
+            with progress.stage(2 + index, 1, self.refits + 2), _unreported():
+                for name, value in _figures(next(twins).fits(self.min_expected, self.published)):
                     if value is not None:
                         drawn[name].append(value)
         return {
             name: Baseline.of(compare(None, values).if_typical(self.refits)) if values else _NO_BASELINE
             for name, values in drawn.items()
         }
+
+
+def _unreported() -> AbstractContextManager[None]:
+    """Drawing a twin and cutting it each report progress from 0, which would send the bar backwards."""
+    return progress.listening(lambda _share: None)

@@ -197,7 +197,7 @@ def walk(
             "block": settings.null.block or 1,
         },
         seed=settings.seed,
-        notes=(*steps.notes, *settings.notes(corpus, found.moved), *filter(None, notes)),
+        notes=(*steps.notes, *filter(None, notes), *settings.notes(corpus, found.moved)),
     )
 
 

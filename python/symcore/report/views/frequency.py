@@ -172,9 +172,10 @@ def _draw_errors(axes: "Axes", parts: pl.DataFrame) -> None:
 
 def _draw_slopes(axes: "Axes", slopes: pl.DataFrame) -> None:
     rows = slopes.drop_nulls("shuffled_sd")
-    mean, sd = rows["shuffled_slope"], rows["shuffled_sd"]
-    axes.fill_between(rows["size"], mean - 2 * sd, mean + 2 * sd, color=SHUFFLED, alpha=0.25, linewidth=0)
+    axes.fill_between(
+        rows["size"], rows["shuffled_low"], rows["shuffled_high"], color=SHUFFLED, alpha=0.25, linewidth=0
+    )
     _line(axes, slopes, "size", "slope", "o", OBSERVED, "observed")
-    _line(axes, slopes, "size", "shuffled_slope", "-", SHUFFLED, "shuffled, ±2 sd")
+    _line(axes, slopes, "size", "shuffled_slope", "-", SHUFFLED, "95% of shuffles")
     axes.set(title="Slope against length", xlabel="tokens in a part", ylabel="mean slope of ln N(≥k) on ln k")
     axes.set_xlim(slopes["size"][-1] / 2, slopes["size"][0] * 2)
