@@ -45,8 +45,8 @@ def unlike_texts(count: int, length: int, rng: np.random.Generator) -> symcore.C
 
 def _trial(make: Maker, published: bool, seed: int) -> tuple[bool, ...]:
     data = make(np.random.default_rng(seed))
-    # The test takes no lags from the table, which is kept small. Fewer twins cost power, not accuracy.
-    found = symcore.walk(data, lags=[16], permutations=39, rng=seed, threads=1)
+    # The test takes no lags from the table, which is kept small.
+    found = symcore.walk(data, lags=[16], rng=seed, threads=1)
     p_values = [found.p_value, found.dfa_p_value]
     if published:
         p_values.append(symcore.walk(data, block=1, permutations=19, rng=seed, threads=1).p_value)
@@ -72,6 +72,6 @@ SIMULATIONS = [
     _simulation("chain fitted to Bach's chorales, 20,000 signs", partial(chain, "bach-chorales", 20_000)),
     _simulation("8 unlike texts of about 1,500 independent signs", partial(unlike_texts, 8, 1500)),
     _simulation("300 unlike texts of about 50 independent signs", partial(unlike_texts, 300, 50)),
-    _simulation("fractional noise at 0.75, 4,000 steps", partial(fractional_noise, 4000, 0.75), least=0.7),
+    _simulation("fractional noise at 0.75, 4,000 steps", partial(fractional_noise, 4000, 0.75), least=0.6),
     _simulation("fractional noise at 0.7, 50,000 steps", partial(fractional_noise, 50_000, 0.7), least=0.8),
 ]

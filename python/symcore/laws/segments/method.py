@@ -208,5 +208,9 @@ def _fit_notes(texts: Sequence[TextSegments], measurer: Measurer) -> Iterator[st
         yield "There is no z where the twins do not vary."
     if not measurer.refits:
         yield f"No twin was fitted, so the fits have no baseline; {option('refits', _REFITS)} gives them one."
-    elif any(baseline.twins < measurer.refits for text in texts for baseline in text.shuffled.values()):
+    elif any(
+        figure is not None and text.shuffled[name].twins < measurer.refits
+        for text in texts
+        for name, figure in text.figures().items()
+    ):
         yield "A baseline leaves out the twins whose fit lacks that figure, and is undefined if most do."

@@ -92,7 +92,8 @@ def _draw_curve(axes: "Axes", result: Walk, name: str, alpha: float | None, shuf
         fitted = np.exp(np.log(values).mean() + alpha * (np.log(lags) - np.log(lags).mean()))
         axes.plot(lags, fitted, color=palette.OBSERVED, lw=1)
     mean, low, high = (frame[f"shuffled_{name}{part}"].to_numpy() for part in ("", "_low", "_high"))
-    axes.plot(lags, mean, "--", color=palette.SHUFFLED, lw=1, label=f"shuffled, α = {shown(shuffled, '.3f')}")
+    twins = "shuffled" if (block := result.conventions["block"]) == 1 else f"blocks of {block:,} shuffled"
+    axes.plot(lags, mean, "--", color=palette.SHUFFLED, lw=1, label=f"{twins}, α = {shown(shuffled, '.3f')}")
     axes.fill_between(lags, low, high, color=palette.SHUFFLED, alpha=0.3, lw=0, label="95% of shuffles")
     label_plainly(axes)
     axes.legend(loc="upper left")
