@@ -20,7 +20,8 @@ Maker = Callable[[np.random.Generator], Values]
 def _measured(make: Maker, seed: int, **options: Any) -> TextSegments:
     values = make(np.random.default_rng(seed))
     corpus = symcore.Corpus.from_numbers(values, [len(values)])
-    return symcore.segments(corpus, refits=0, rng=seed, threads=1, **options).texts[0]
+    text: TextSegments = symcore.segments(corpus, refits=0, rng=seed, threads=1, **options).texts[0]
+    return text
 
 
 def climbing(share: float, size: int, rng: np.random.Generator) -> Values:

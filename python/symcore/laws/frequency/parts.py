@@ -96,8 +96,8 @@ def compare_parts(
             "shuffled_sd": pl.Series([each.null_sd for each in shuffled], dtype=pl.Float64),
         }
     )
-    mean, reach = pl.col("shuffled_slope"), pl.Series(list(map(_reach, shuffled)), dtype=pl.Float64)
-    slopes = slopes.with_columns(shuffled_low=mean - reach, shuffled_high=mean + reach)
+    centre, reach = pl.col("shuffled_slope"), pl.Series(list(map(_reach, shuffled)), dtype=pl.Float64)
+    slopes = slopes.with_columns(shuffled_low=centre - reach, shuffled_high=centre + reach)
     return pl.concat(frames).with_columns(**errors), slopes, drawn.moved
 
 

@@ -56,7 +56,7 @@ class Segments(Result):
         rows = list(map(_row, self.texts))
         text = {"name", "group", *(f"{model}_status" for model in MODELS)}
         types = {name: pl.String if name in text else pl.Int64 if name in whole else pl.Float64 for name in rows[0]}
-        return pl.DataFrame(rows, schema=types)
+        return pl.DataFrame({name: [row[name] for row in rows] for name in types}, schema=types)
 
 
 def _row(text: TextSegments) -> dict[str, object]:

@@ -21,7 +21,7 @@ from symcore.laws.distributions import (
     hyper_poisson,
     zipf_mandelbrot,
 )
-from symcore.laws.fitting import Fit
+from symcore.laws.fitting import FEWEST_OBSERVATIONS, Fit
 from symcore.laws.type_token import TypeToken, type_token
 from symcore.resampling.comparison import Comparison, compare
 from symcore.resampling.job import Job
@@ -211,7 +211,9 @@ class Measurer:
         segments, types = map(compare, (len(found.types), len(found.type_counts)), counts.T)
         with _unreported():
             first = next(twins)
-        refitted = self._refitted(chain([first], twins), list(dict(_figures(fits))))
+        # Twins with too few segments for any fit would add nothing to a baseline.
+        can_fit = counts[: self.refits, 0].max(initial=0) >= FEWEST_OBSERVATIONS
+        refitted = self._refitted(chain([first], twins), self.refits if can_fit else 0, list(dict(_figures(fits))))
         return TextSegments(
             name=name,
             group=group,
@@ -232,9 +234,9 @@ class Measurer:
             values=values,
         )
 
-    def _refitted(self, twins: Iterator[Cut], names: Sequence[str]) -> dict[str, Baseline]:
+    def _refitted(self, twins: Iterator[Cut], count: int, names: Sequence[str]) -> dict[str, Baseline]:
         drawn: dict[str, list[float]] = {name: [] for name in names}
-        for index in range(self.refits):
+        for index in range(count):
             with progress.stage(2 + index, 1, self.refits + 2), _unreported():
                 for name, value in _figures(next(twins).fits(self.min_expected, self.published)):
                     if value is not None:

@@ -113,7 +113,7 @@ def _typical(lengths: NDArray[np.int64]) -> int:
 def _centred(rises: Floats, lengths: NDArray[np.int64]) -> Floats:
     """Each piece less its own mean. A piece of equal steps becomes exactly 0."""
     starts = lengths.cumsum() - lengths
-    centred = rises - np.repeat(rises[starts], lengths)
+    centred: Floats = rises - np.repeat(rises[starts], lengths)
     centred -= np.repeat(np.add.reduceat(centred, starts) / lengths, lengths)
     return centred
 
@@ -132,7 +132,7 @@ def _reach(sums: Floats) -> int:
     """
     ties, errors = [], []
     while len(sums) >= FEWEST_BLOCKS and (squares := sums @ sums):
-        ties.append(sums[1:] @ sums[:-1] / squares)
+        ties.append(float(sums[1:] @ sums[:-1] / squares))
         errors.append(_STANDARD_ERRORS / len(sums) ** 0.5)
         sums = sums[:-1:2] + sums[1::2]
     fading = (level for level in range(len(ties) - 2) if ties[level] - max(ties[level + 2], 0) > errors[level + 2])
