@@ -97,7 +97,7 @@ CLASSES = {
     ),
     subgroup.Table: (
         (CELLS,),
-        {"levels": ("pooled",), "support": ("pooled", TREE, TREE, True, 2, 0, 1), "twins": ("pooled", 2, 0, 1)},
+        {"levels": ("pooled",), "support": ("pooled", TREE, TREE, True, 2, 0, 1), "twins": ("pooled", True, 2, 0, 1)},
     ),
     text_types.Signatures: ((POINTS, LABELS), {"rank": (0, 2), "shuffled_rankings": (0, 2, 2, 0, 1)}),
 }

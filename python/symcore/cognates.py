@@ -24,10 +24,14 @@ _ROOT = ("root", "roots", "id", "no", "number", "character", "feature", "etymon"
 # Columns that describe roots. They may hold 0 and 1, but are not languages.
 _FLAG = re.compile(r"(is_)?(loan(word)?s?|borrow(ed|ing)|doubt(ful)?|uncertain|total|sum|count|frequency)\??")
 
+# Several ids in one cell. An id here ends in a digit or is one letter, so that a gloss with a comma stays whole.
+_ID = r"\??(?:[\w-]*\d|\pL)\s*\??"
+_IDS = rf"^(?:{_ID}(?:\s*[,;/|&+]\s*{_ID})+|-?\d+\??(?:\s+-?\d+\??)+)$"
+
 _BLANK, _NO_MARK = -2, -3
 _MARKS = {
-    **dict.fromkeys(["1", "true", "yes", "y", "x", "+", "✓"], PRESENT),
-    **dict.fromkeys(["0", "false", "no", "n"], ABSENT),
+    **dict.fromkeys(["1", "true", "t", "present", "yes", "y", "x", "+", "✓"], PRESENT),
+    **dict.fromkeys(["0", "false", "f", "absent", "no", "n"], ABSENT),
     **dict.fromkeys(["?", "na", "n/a", "#n/a", "nan", "null", "none"], UNKNOWN),
     **dict.fromkeys(["", "-", "–", "—", "−"], _BLANK),
 }
@@ -87,7 +91,8 @@ class Cognates:
     def from_entries(cls, entries: pl.DataFrame, origin: str) -> Self:
         """Words, with the text columns `language`, `concept` and `cognate`, which is null for a loan.
 
-        A root is a cognate id within one concept. It is unknown in a language that has no word for the concept.
+        A root is a cognate id within one concept. It is unknown in a language that has no word for the concept, or
+        whose word is marked in the optional column `doubtful`.
         """
         is_loan = entries["cognate"].is_null().to_numpy()
         languages, columns = _numbered(entries["language"])
@@ -100,7 +105,10 @@ class Cognates:
         concept_of_root = np.zeros(len(roots), np.intp)
         concept_of_root[rows] = concept_of_entry[~is_loan]
         cells = coded[concept_of_root]
-        cells[rows, columns[~is_loan]] = PRESENT
+        is_sure = ~inherited.get_column("doubtful", default=pl.repeat(False, len(rows), eager=True)).to_numpy()
+        cells[rows, columns[~is_loan]] = UNKNOWN
+        cells[rows[is_sure], columns[~is_loan][is_sure]] = PRESENT
+        origin += f", {(~is_sure).sum():,} doubtful as unknown" * (not is_sure.all())
         return cls(tuple(languages), cells, origin + (f", {is_loan.sum():,} loans left out" if is_loan.any() else ""))
 
 
@@ -132,22 +140,38 @@ def _one_spelling(names: pl.Series) -> pl.Series:
 
 def _plain_numbers(cells: pl.Series) -> pl.Series:
     """Cells in which a whole number has one spelling, be it written as 07, 7.0 or 7.000e+00."""
-    cells = cells.str.normalize("NFKC").str.replace("−", "-").str.replace(r"^(-?\d+)[.,]0+([eE]\+?0+)?$", "${1}")
+    cells = cells.str.normalize("NFKC").str.replace("−", "-").str.replace(r"^\+?(-?\d+)(?:[.,]0{0,2}|\.0+)$", "${1}")
+    value = cells.str.extract(r"^([-+]?\d+(?:[.,]\d*)?[eE](?:[-+]\d+|0+))$").str.replace(",", ".").cast(pl.Float64, strict=False)
+    whole = value.cast(pl.Int64, strict=False)
+    cells = whole.cast(pl.String).zip_with((whole == value).fill_null(False), cells)
     return cells.str.replace(r"^(-?)0+(\d+)$", "${1}${2}")
 
 
 def _coded(entries: pl.DataFrame, column: str) -> pl.DataFrame:
-    """The words that have an id. As in LingPy, 0 means not coded, and a negative id marks a loan."""
+    """A row for each id of each word. As in LingPy, 0 means not coded and a negative id marks a loan; ? marks doubt."""
+    cognate = pl.col("cognate")
+
+    def refuse(rows: pl.DataFrame, cause: str) -> None:
+        if len(rows):
+            raise InputError(f"column {column!r}, data row {rows['row'][0]}: {rows['cognate'][0][:40]!r} {cause}")
+
     entries = entries.with_columns(_plain_numbers(entries["cognate"]))
-    entries = entries.filter(~pl.col("cognate").str.contains(r"(?i)^(0|[?–—-]|#?n/a|na|nan|null)$"))
-    strays = entries.filter(~pl.col("cognate").str.contains(r"^-?\d+$"))
-    if 0 < len(strays) < len(entries) / 10:
-        cell = strays["cognate"][0][:40]
-        raise InputError(
-            f"column {column!r}, data row {strays['row'][0]}: {cell!r} is not a whole number, as the other ids are; "
-            "give each row one id, or 0 if it is unknown"
-        )
-    return entries.with_columns(pl.when(~pl.col("cognate").str.contains(r"^-\d+$")).then("cognate"))
+    refuse(
+        entries.filter(cognate.str.contains(r"^-?\d{1,3}([, ]\d{3})+$")),
+        "could be one id or several; write one without a separator, and several with ; between them",
+    )
+    items = pl.when(cognate.str.contains(_IDS)).then(cognate.str.extract_all(_ID)).otherwise(pl.concat_list(cognate))
+    entries = entries.with_columns(items).explode("cognate").with_columns(doubtful=cognate.str.contains(r"^\?|\?$"))
+    entries = entries.with_columns(_plain_numbers(entries["cognate"].str.strip_chars("? ")))
+    entries = entries.filter(~cognate.str.contains(r"(?i)^(0|[–—-]?|#?n/a|na|nan|null)$"))
+    strays = entries.filter(~cognate.str.contains(r"^-?\d+$"))
+    # A mark such as (1) or 1* would make a root of its own.
+    marked = strays.filter(cognate.str.contains(r"^\W*\d+\W*$"))
+    refuse(
+        strays if len(strays) < len(entries) / 10 else marked,
+        "is not a whole number, as other ids are; write 4, or 4;5 for two ids, 4? for a doubtful one and 0 for none",
+    )
+    return entries.with_columns(pl.when(~cognate.str.contains(r"^-\d+$")).then("cognate"))
 
 
 def _numbered(names: pl.Series) -> tuple[list[str], NDArray[np.intp]]:
@@ -159,6 +183,10 @@ def _from_marks(frame: pl.DataFrame, language: pl.Series | None) -> tuple[tuple[
     """The arguments of `Cognates` for a 0/1 table, whose rows are languages if a column names them."""
     marks = _marks(frame)
     holds_data = np.array([_holds_data(column, marks[:, index], index == 0) for index, column in enumerate(frame)])
+    # A language whose marks are all unknown to us must be refused, not passed over as a column of notes.
+    inside = np.logical_or.accumulate(holds_data) & np.logical_or.accumulate(holds_data[::-1])[::-1]
+    for index in np.flatnonzero(~holds_data & (marks == _NO_MARK).any(axis=0)):
+        holds_data[index] = _has_other_marks(frame[:, int(index)], inside[index])
     if language is None:
         holds_data &= [not _FLAG.fullmatch(_plain(name)) for name in frame.columns]
     names = [name for name, is_data in zip(frame.columns, holds_data, strict=True) if is_data]
@@ -201,6 +229,13 @@ def _marks(frame: pl.DataFrame) -> NDArray[np.int8]:
     spelled = _plain_numbers(as_text(pl.Series(distinct, dtype=pl.String)).fill_null("")).str.to_lowercase()
     values = np.array([_MARKS.get(cell, _NO_MARK) for cell in spelled], np.int8)
     return values[numbers].reshape(frame.width, frame.height).T
+
+
+def _has_other_marks(column: pl.Series, among_languages: bool) -> bool:
+    cells = as_text(column).drop_nulls()
+    if _plain(column.name) in _LANGUAGE + _ROOT or cells.n_unique() > min(3, len(cells) - 1):
+        return False
+    return bool(among_languages or cells.str.contains(r"^\W*(0|1|100)\W*$").all())
 
 
 def _holds_data(column: pl.Series, marks: NDArray[np.int8], is_first: bool) -> bool:

@@ -27,10 +27,10 @@ class Table:
         resamples: int,
         seed: int,
         threads: int,
-    ) -> tuple[NDArray[np.uint32], NDArray[np.uint32], int]:
-        """For each merge of both trees, the resamples that have it; then the resamples with an undefined level."""
+    ) -> tuple[list[list[int]], list[list[int]], int]:
+        """How many broad fronts have each merge of both trees; how many joined trees; resamples with no level."""
 
-    def twins(self, estimator: str, count: int, seed: int, threads: int) -> NDArray[np.float64]:
+    def twins(self, estimator: str, by_slice: bool, count: int, seed: int, threads: int) -> NDArray[np.float64]:
         """A row (spread, correlation) for each shuffled table."""
 
 def neighbour_joining(distances: NDArray[np.float64]) -> list[list[int]]: ...

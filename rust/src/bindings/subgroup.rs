@@ -5,7 +5,7 @@ pub mod subgroup {
     use std::sync::Arc;
 
     use numpy::ndarray::Array2;
-    use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray2, PyUntypedArrayMethods};
+    use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2, PyUntypedArrayMethods};
     use pyo3::prelude::*;
 
     use crate::bindings::arrays::Copied;
@@ -23,7 +23,7 @@ pub mod subgroup {
 
     type Matrix<'py> = Bound<'py, PyArray2<f64>>;
     type Estimate<'py> = (Matrix<'py>, Matrix<'py>, Matrix<'py>, bool, (f64, f64));
-    type Counts<'py> = Bound<'py, PyArray1<u32>>;
+    type Counts = [Vec<u32>; 2];
 
     #[pyclass(frozen, module = "symcore._core.subgroup")]
     struct Table(Arc<core::Table>);
@@ -54,9 +54,9 @@ pub mod subgroup {
         }
 
         #[expect(clippy::too_many_arguments)]
-        fn support<'py>(
+        fn support(
             &self,
-            py: Python<'py>,
+            py: Python<'_>,
             estimator: &str,
             front: Vec<Merge>,
             neighbours: Vec<Merge>,
@@ -64,7 +64,7 @@ pub mod subgroup {
             resamples: usize,
             seed: u64,
             threads: usize,
-        ) -> PyResult<(Counts<'py>, Counts<'py>, u32)> {
+        ) -> PyResult<(Counts, Counts, u32)> {
             let (table, estimator) = (Arc::clone(&self.0), named(estimator)?);
             ensure!(resamples <= MAX_REPLICATES, "there can be at most {MAX_REPLICATES} resamples");
             for tree in [&front, &neighbours] {
@@ -75,20 +75,22 @@ pub mod subgroup {
             let support = interruptible(py, threads, move |work| {
                 core::support(&table, estimator, [&front, &neighbours], rooted, resamples, seed, work)
             })?;
-            Ok((support.front.into_pyarray(py), support.neighbours.into_pyarray(py), support.with_gaps))
+            Ok((support.front, support.neighbours, support.with_gaps))
         }
 
         fn twins<'py>(
             &self,
             py: Python<'py>,
             estimator: &str,
+            by_slice: bool,
             count: usize,
             seed: u64,
             threads: usize,
         ) -> PyResult<Matrix<'py>> {
             let (table, estimator) = (Arc::clone(&self.0), named(estimator)?);
             ensure!(count <= MAX_REPLICATES, "there can be at most {MAX_REPLICATES} twins");
-            let twins = interruptible(py, threads, move |work| core::twins(&table, estimator, count, seed, work))?;
+            let twins =
+                interruptible(py, threads, move |work| core::twins(&table, estimator, by_slice, count, seed, work))?;
             let rows: Vec<_> = twins.iter().map(|twin| [twin.spread, twin.correlation]).collect();
             Ok(Array2::from(rows).into_pyarray(py))
         }
@@ -117,6 +119,7 @@ pub mod subgroup {
             "mean" => Ok(Estimator::Mean),
             "sum" => Ok(Estimator::Sum),
             "pooled" => Ok(Estimator::Pooled),
+            "pooled-complete" => Ok(Estimator::PooledComplete),
             "margin" => Ok(Estimator::Margin),
             _ => Err(Error::Input(format!("there is no estimator {estimator:?}"))),
         }

@@ -23,7 +23,7 @@ def subgroup(
     options: Annotated[Keywords, OptionsOf("subgroup")],
     reading: Annotated[Keywords, OptionsOf("read_cognates")],
     output: Output,
-    newick: Annotated[Path | None, Option(help="Write the broad-front tree to this Newick file.")] = None,
+    newick: Annotated[Path | None, Option(help="Write the tree to this Newick file.")] = None,
     nj_newick: Annotated[Path | None, Option(help="Write the neighbour-joining tree to this Newick file.")] = None,
 ) -> None:
     """Group languages into a tree by the roots that they share."""

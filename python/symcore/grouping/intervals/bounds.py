@@ -54,6 +54,17 @@ def of_array(data: object) -> Bounds:
     return _checked(Bounds(names, array, []), [f"variable {name}" for name in names], "row")
 
 
+def one_row_a_selection(frame: pl.DataFrame) -> pl.DataFrame:
+    """Raven lists a selection once for each view of it, and leaves out the measurements that a view lacks."""
+    names = {columns.comparable(name): name for name in frame.columns}
+    if not {"selection", "view", "begin time (s)"} <= names.keys():
+        return frame
+    # Tables of several recordings may be stacked, and each numbers its selections from 1.
+    keys = [names[name] for name in ("selection", "begin time (s)", "begin file", "begin path") if name in names]
+    merged = frame.group_by(keys, maintain_order=True).agg(pl.all().drop_nulls().first())
+    return merged.select(frame.columns)
+
+
 def of_frame(frame: pl.DataFrame, variables: Iterable[str] | None) -> Bounds:
     """The named intervals of a table, or all. A plain column of numbers counts only if named, with width 0."""
     sources = _sources(frame)

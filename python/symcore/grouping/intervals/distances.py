@@ -55,6 +55,13 @@ def midpoints_and_half_widths(bounds: NDArray[np.float64]) -> NDArray[np.float64
     return points
 
 
+def scales_of(points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each variable's Wasserstein standard deviation; 1 for a variable that is the same in every row."""
+    variances = (points - points[0]).var(axis=0)
+    scales = np.sqrt(variances[:, 0] + variances[:, 1] / 3)
+    return np.where(scales > 0, scales, 1.0)
+
+
 def interval_distance(first: ArrayLike, second: ArrayLike, *, distance: FixedDistance = "wasserstein") -> float:
     """The distance between two intervals, or its sum over two rows of intervals. All but Hausdorff's are squared.
 

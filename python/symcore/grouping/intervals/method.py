@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from symcore import _core, checks, columns, progress
 from symcore.errors import InputError, option
 from symcore.grouping.intervals import bounds
-from symcore.grouping.intervals.distances import FORMULAS, Distance, midpoints_and_half_widths
-from symcore.grouping.intervals.search import Baseline, Partition, Search
+from symcore.grouping.intervals.baseline import Baseline, Null, Sample
+from symcore.grouping.intervals.distances import FORMULAS, Distance, midpoints_and_half_widths, scales_of
+from symcore.grouping.intervals.search import Partition, Search
 from symcore.grouping.scores import corrected_rand
 from symcore.result import PYTHON_ONLY, Result
 
-# A variable with this share of the criterion decides the clusters nearly alone.
-DOMINANT_SHARE = 0.9
+# Two partitions with a lower corrected Rand index disagree.
+LEAST_AGREEMENT = 0.8
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -32,9 +33,10 @@ class IntervalsResult(Result):
         between_inertia: The sum of the distances from each row's prototype to the overall prototype. It is `None` for
             the Hausdorff and adaptive distances, whose total is not the sum of the two parts.
         explained: The share of the total that the clusters remove.
-        baseline: That share for `rows` of the rows and `starts` starts, beside the same search after each variable
-            is shuffled on its own; `p_value` is the share of shuffles that do as well, the original among them.
+        baseline: The same search on a sample of the rows and on its twins, with the test for clusters.
         corrected_rand: The agreement with the known classes: 1 if perfect, 0 on average for shuffled classes.
+        scaling_agreement: The corrected Rand index between these clusters and those of the standardised table, if
+            `standardize` was left open and could matter.
         best_starts: How many starts reached the criterion.
         discarded_starts: How many emptied a cluster.
         labels: Each row's cluster.
@@ -55,6 +57,7 @@ class IntervalsResult(Result):
     explained: float | None
     baseline: Baseline
     corrected_rand: float | None
+    scaling_agreement: float | None
     best_starts: int
     discarded_starts: int
     labels: NDArray[np.int64]
@@ -72,8 +75,9 @@ def intervals(
     distance: Distance = "wasserstein",
     classes: str | Iterable[Hashable] | None = None,
     variables: Iterable[str] | None = None,
-    standardize: bool = False,
+    standardize: bool | None = None,
     starts: int | None = None,
+    null: Null = "cloud",
     permutations: int = 99,
     name: str = "table",
     rng: checks.Rng = 0,
@@ -88,9 +92,12 @@ def intervals(
         distance: How two intervals are compared.
         classes: The column of known classes, or a class for each row. They score the result and never steer it.
         variables: The intervals to use; by default all. A plain column named here counts as intervals of width 0.
-        standardize: Divide each variable by its standard deviation first, as mixed units need.
+        standardize: Divide each variable by its standard deviation first, as mixed units need. By default both
+            ways are tried, and the table is refused if their clusters disagree.
         starts: How many random starts to try. By default 200, and up to 2,000 for a table of under 1,000 rows.
-        permutations: How many shuffled tables to cluster.
+        null: `cloud` tests for a gap between clusters, against single clouds with the table's covariance. `shuffle`
+            shuffles each variable on its own, and so tests only whether the variables go together.
+        permutations: How many twins of the table to cluster.
         name: What the result and errors call the table.
         rng: The seed.
         threads: How many threads to use; by default all cores. The numbers do not depend on it.
@@ -100,6 +107,7 @@ def intervals(
         array([1, 1, 2, 2])
     """
     checks.choice("distance", distance, Distance)
+    checks.choice("null", null, Null)
     permutations = checks.whole("permutations", permutations, 1, _core.intervals.MAX_TWINS)
     seed, threads, formula = checks.seed(rng), checks.threads(threads), FORMULAS[distance]
     try:
@@ -109,28 +117,36 @@ def intervals(
         starts = min(max(200_000 // rows, 200), 2000) if starts is None else starts
         starts = checks.whole("starts", starts, 1, _core.intervals.MAX_STARTS)
         points = midpoints_and_half_widths(found.values)
-        scales = _scales(points) if standardize else np.ones(len(found.variables))
+        tries_both = standardize is None and clusters > 1 and len(found.variables) > 1
+        scales = scales_of(points) if standardize else np.ones(len(found.variables))
         if standardize:
             points /= scales[:, None]
-        search = Search(points, formula, seed, threads)
-        with progress.stage(0, 19, 20):
+        sample = Sample.of(found.values, null, clusters, starts, bool(standardize), seed)
+        search, agreement = Search(points, formula, seed, threads), None
+        # The work of each stage, in rows times starts.
+        searching, testing = rows * starts, len(sample.points) * sample.starts * (permutations + 1)
+        work = searching * (1 + tries_both) + testing
+        with progress.stage(0, searching, work):
             best = search.best(clusters, starts)
+        if tries_both:
+            with progress.stage(searching, searching, work):
+                standard = Search(points / scales_of(points)[:, None], formula, seed, threads).best(clusters, starts)
+            agreement = _agreement(best, standard)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
-    with progress.stage(19, 1, 20):
-        baseline = search.baseline(clusters, starts, permutations)
-    whole = search.best(1, 1)
+    with progress.listening(lambda _share: None):
+        whole = search.best(1, 1)
+    with progress.stage(work - testing, testing, work):
+        baseline = sample.baseline(null, formula, permutations, seed, threads)
 
     criterion, total, sizes = float(best.terms.sum()), float(whole.terms.sum()), np.bincount(best.labels)
     by_variable = pl.DataFrame(
         {"variable": found.variables, "scale": scales, "total_inertia": whole.terms[0], "criterion": best.terms.sum(0)}
     )
     labels = best.labels + 1
-    notes = [*_cautions(best, baseline, starts)]
+    notes = [*_cautions(best, baseline, null, starts)]
     if found.others:
         notes.insert(0, f"Columns left out, as they hold no intervals: {columns.listed(found.others)}.")
-    if not standardize and formula.rule != "adaptive":
-        notes += _dominance(by_variable)
     return IntervalsResult(
         name=name,
         criterion=criterion,
@@ -139,6 +155,7 @@ def intervals(
         explained=1 - criterion / total if total else None,
         baseline=baseline,
         corrected_rand=None if classes is None else corrected_rand(members["class"].rank("dense").to_numpy(), labels),
+        scaling_agreement=agreement,
         best_starts=best.best_starts,
         discarded_starts=best.discarded_starts,
         labels=labels,
@@ -150,8 +167,9 @@ def intervals(
         conventions={
             "distance": distance,
             "clusters": clusters,
-            "standardize": standardize,
+            "standardize": bool(standardize),
             "starts": starts,
+            "null": null,
             "permutations": permutations,
         },
         seed=seed,
@@ -165,7 +183,7 @@ def _read(
     """The intervals, and the rows' numbers, names and classes."""
     known: dict[str, pl.Series] = {}
     if columns.is_frame(table):
-        frame = columns.as_frame(table)
+        frame = bounds.one_row_a_selection(columns.as_frame(table))
         if isinstance(classes, str):
             known["class"] = frame[columns.find_column(frame, classes)]
             frame = frame.drop(known["class"].name)
@@ -223,11 +241,15 @@ def _cluster_count(clusters: int | None, members: pl.DataFrame) -> int:
     return checks.whole("clusters", count, 1, _core.intervals.MAX_CLUSTERS)
 
 
-def _scales(points: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Each variable's Wasserstein standard deviation; 1 for a variable that is the same in every row."""
-    variances = (points - points[0]).var(axis=0)
-    scales = np.sqrt(variances[:, 0] + variances[:, 1] / 3)
-    return np.where(scales > 0, scales, 1.0)
+def _agreement(plain: Partition, standard: Partition) -> float:
+    """Either scaling can hide real clusters, and only the user knows whether the variables share a unit."""
+    agreement = corrected_rand(plain.labels, standard.labels)
+    if agreement < LEAST_AGREEMENT:
+        raise InputError(
+            f"the clusters depend on the variables' scales (corrected Rand {agreement:.2f} between the two ways); use "
+            f"{option('standardize', True)} if the units differ, or {option('standardize', False)} if all share one"
+        )
+    return agreement
 
 
 def _prototypes(best: Partition, variables: list[str], scales: NDArray[np.float64]) -> pl.DataFrame:
@@ -243,7 +265,7 @@ def _prototypes(best: Partition, variables: list[str], scales: NDArray[np.float6
     )
 
 
-def _cautions(best: Partition, baseline: Baseline, starts: int) -> Iterator[str]:
+def _cautions(best: Partition, baseline: Baseline, null: Null, starts: int) -> Iterator[str]:
     clusters, variables = best.terms.shape
     if not best.terms.any() and clusters == 1:
         yield "All rows are the same, so no share of the inertia is defined."
@@ -253,16 +275,8 @@ def _cautions(best: Partition, baseline: Baseline, starts: int) -> Iterator[str]
         yield "Only one start reached this criterion, so more starts may find a lower one."
     if baseline.p_value is None:
         reason = f"its {baseline.rows:,} rows could not fill the clusters"
-        if 1 in (clusters, variables):
-            reason = f"with one {'cluster' if clusters == 1 else 'variable'}, a shuffle changes nothing"
-        yield f"There is no shuffled baseline: {reason}."
-
-
-def _dominance(variables: pl.DataFrame) -> Iterator[str]:
-    inertia = variables["total_inertia"].to_numpy()
-    if len(inertia) > 1 and inertia.max() > DOMINANT_SHARE * inertia.sum():
-        yield (
-            f"{variables['variable'][int(inertia.argmax())]} holds over {DOMINANT_SHARE:.0%} of the inertia "
-            "and so all but decides the clusters. "
-            f"If the variables have different units, use {option('standardize', True)}."
-        )
+        if clusters == 1:
+            reason = "one cluster leaves nothing to test"
+        elif variables == 1 and null == "shuffle":
+            reason = "with one variable, a shuffle changes nothing"
+        yield f"There is no baseline: {reason}."

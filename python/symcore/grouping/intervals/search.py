@@ -1,4 +1,4 @@
-"""The search for the best partition, and the same search on shuffled tables."""
+"""The search for the best partition."""
 
 from dataclasses import dataclass
 
@@ -8,13 +8,6 @@ from numpy.typing import NDArray
 from symcore import _core
 from symcore.errors import InputError
 from symcore.grouping.intervals.distances import Formula
-from symcore.resampling.comparison import compare
-
-# The baseline searches every shuffled table anew, so it takes a sample of the rows and fewer starts.
-BASELINE_ROWS = 500
-BASELINE_ROWS_PER_CLUSTER = 10
-BASELINE_FEWEST_STARTS = 4
-BASELINE_ROWS_TIMES_STARTS = 2000
 
 # A start reached the best criterion if it is within this factor of it, which allows for rounding.
 _SAME_OPTIMUM = 1 + 1e-10
@@ -36,18 +29,6 @@ class Partition:
     best_starts: int
     discarded_starts: int
     settled: bool
-
-
-@dataclass(frozen=True)
-class Baseline:
-    """The share of the criterion that clusters remove, in a sample of the rows and in its shuffles."""
-
-    rows: int
-    starts: int
-    explained: float | None = None
-    shuffled_explained: float | None = None
-    shuffled_sd: float | None = None
-    p_value: float | None = None
 
 
 class Search:
@@ -84,24 +65,6 @@ class Search:
             discarded_starts=int(np.isinf(criteria).sum()),
             settled=found.settled,
         )
-
-    def baseline(self, clusters: int, starts: int, permutations: int) -> Baseline:
-        """The sample and its shuffles get the same search, which is what makes the p-value exact."""
-        rows = min(len(self.points), max(BASELINE_ROWS, BASELINE_ROWS_PER_CLUSTER * clusters))
-        starts = min(starts, max(BASELINE_FEWEST_STARTS, BASELINE_ROWS_TIMES_STARTS // rows))
-        if clusters == 1 or self.points.shape[1] == 1:
-            return Baseline(rows, starts)
-        chosen = np.sort(np.random.default_rng(self.seed).choice(len(self.points), rows, replace=False))
-        sample = Search(self.points[chosen], self.formula, self.seed, self.threads)
-        observed = sample.table.search(clusters, starts, self.seed, self.threads)[1].min()
-        shuffled = sample.table.twins(clusters, starts, permutations, self.seed, self.threads)
-        # No shuffle changes the criterion of a single cluster.
-        whole = sample.table.search(1, 1, self.seed, 1)[1][0]
-        if np.isinf(observed) or np.isinf(shuffled).all() or not whole:
-            return Baseline(rows, starts)
-        total = whole + self.formula.own_terms(sample.points[..., 1]).sum() * self.formula.divisor
-        test = compare((whole - observed) / total, (whole - shuffled) / total, "greater")
-        return Baseline(rows, starts, test.observed, test.null_mean, test.null_sd, test.p_value)
 
     def _why_none(self, clusters: int, starts: int) -> str:
         distinct = len(np.unique(self.compared, axis=0))

@@ -13,13 +13,14 @@ from symcore.errors import InputError, option
 FEWEST_COMPLETE = 0.2
 
 
+def named(table: Cognates, names: Iterable[str] | None) -> set[str]:
+    given = [names] if isinstance(names, str) else () if names is None else names
+    return {find_name(table.languages, name, "language") for name in given}
+
+
 def selected(table: Cognates, only: Iterable[str] | None, exclude: Iterable[str] | None) -> Cognates:
     """The chosen languages, and the roots that one of them has."""
-
-    def named(names: Iterable[str]) -> set[str]:
-        return {find_name(table.languages, name, "language") for name in ([names] if isinstance(names, str) else names)}
-
-    wanted = (set(table.languages) if only is None else named(only)) - named(() if exclude is None else exclude)
+    wanted = (set(table.languages) if only is None else named(table, only)) - named(table, exclude)
     if len(wanted) < 2:
         raise InputError(f"a tree needs at least two languages, and there {'is one' if wanted else 'are none'}")
     cells = table.cells[:, [language in wanted for language in table.languages]]

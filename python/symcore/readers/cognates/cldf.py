@@ -1,18 +1,20 @@
-"""A CLDF word list. pycldf interprets the metadata; the tables are read like any other, which is many times faster."""
+"""A CLDF word list, read by pycldf."""
 
+import csv
 import json
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
-from typing import Any
+from zipfile import BadZipFile
 
 import polars as pl
 
 from symcore.cognates import Cognates
-from symcore.columns import find_column
 from symcore.errors import InputError, needing_extra
-from symcore.readers.documents import read_table
 
-_MALFORMED = (AssertionError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+_MALFORMED = (AssertionError, AttributeError, LookupError, RuntimeError, TypeError, ValueError, BadZipFile, csv.Error)
 
 
 def metadata_in(folder: Path) -> Path:
@@ -22,21 +24,30 @@ def metadata_in(folder: Path) -> Path:
     return found[0]
 
 
-def read(metadata: str, folder: Path, encoding: str | None) -> Cognates:
-    dataset = _dataset(metadata)
+def read(metadata: str, folder: Path) -> Cognates:
+    with needing_extra("cldf", "reading CLDF"):
+        from csvw import TableGroup  # type: ignore[import-untyped]
+        from pycldf import Dataset  # type: ignore[import-untyped]
+
+    with _refusing_malformed("is not valid CLDF metadata"):
+        description = json.loads(metadata)
+        parts = [description, *description["tables"]]
+        # The library would fetch whatever such a string names.
+        if any(isinstance(part.get(key), str) for part in parts for key in ("tableSchema", "dialect")):
+            raise ValueError("a schema or dialect lies outside the file")
+        dataset = Dataset(TableGroup.fromvalue(description))
 
     def table(component: str, **terms: str) -> pl.DataFrame:
         """The columns that have these CLDF terms, with a row for each item of a cell that holds a list."""
-        columns = {name: dataset.get((component, term)) for name, term in terms.items()}
-        if lacking := [terms[name] for name, column in columns.items() if column is None]:
+        columns = [dataset.get((component, term)) for term in terms.values()]
+        if lacking := [term for term, column in zip(terms.values(), columns, strict=True) if column is None]:
             raise InputError(f"has no {component} with a column {lacking[0]}; give a word list with cognate judgements")
-        cells = read_table(folder / str(dataset[component].url), encoding=encoding)
-        frame = pl.DataFrame({name: cells[find_column(cells, column.header)] for name, column in columns.items()})
-        for name, column in columns.items():
-            if separator := column.inherit("separator"):
-                frame = frame.with_columns(pl.col(name).str.split(str(separator))).explode(name)
-            frame = frame.filter(~pl.col(name).is_in(list(map(str, column.inherit("null") or []))))
-        return frame.drop_nulls()
+        # A path keeps the library from fetching a table whose address is a URL.
+        path, names = folder / str(dataset[component].url), [column.header for column in columns]
+        with _refusing_malformed(f"its table {path.name} cannot be read"):
+            rows = dataset[component].iterdicts(fname=path)
+            cells = [items for row in rows for items in product(*(_items(row[name]) for name in names))]
+        return pl.DataFrame(cells, dict.fromkeys(terms, pl.String), orient="row")
 
     word = {"language": "languageReference", "concept": "parameterReference"}
     if dataset.get("CognateTable") is None and dataset.get(("FormTable", "cognatesetReference")) is not None:
@@ -55,19 +66,17 @@ def read(metadata: str, folder: Path, encoding: str | None) -> Cognates:
     )
 
 
-def _dataset(metadata: str) -> Any:
-    with needing_extra("cldf", "reading CLDF"):
-        from csvw import TableGroup  # type: ignore[import-untyped]
-        from pycldf import Dataset  # type: ignore[import-untyped]
+def _items(cell: object) -> list[str]:
+    return [str(item) for item in (cell if isinstance(cell, list) else [cell]) if item is not None]
 
+
+@contextmanager
+def _refusing_malformed(cause: str) -> Iterator[None]:
     try:
-        description = json.loads(metadata)
-        parts = [description, *description["tables"]]
-        # The library would fetch whatever such a string names.
-        if any(isinstance(part.get(key), str) for part in parts for key in ("tableSchema", "dialect")):
-            raise ValueError("a schema or dialect lies outside the file")
         with warnings.catch_warnings(action="ignore"):
-            return Dataset(TableGroup.fromvalue(description))
+            yield
+    except OSError as error:
+        raise InputError(f"{cause} ({error.strerror}); keep the tables beside the metadata file") from error
     except _MALFORMED as error:
-        detail = " ".join(str(error).split())[:80]
-        raise InputError(f"is not valid CLDF metadata ({detail}); check it with `cldf validate`") from error
+        detail = " ".join(str(error).split())[-100:]
+        raise InputError(f"{cause} ({detail}); check it with `cldf validate`") from error

@@ -16,7 +16,8 @@ _NEXUS = re.compile(r"\s*#NEXUS", re.IGNORECASE)
 _NEXUS_SUFFIXES = ".nex", ".nexus", ".nxs"
 _LINGPY_HEADER = re.compile(r"(?im)^ID\t(?=.*\b(?:DOCULECT|LANGUAGE|TAXON|TAXA)\b)(?=.*\bCOGIDS?\b)")
 _LINGPY_REMARKS = re.compile(r"(?m)^[#@].*")
-_HEAD = 1 << 16
+# Scorers, alignments and the like, which may come before or after the words.
+_LINGPY_BLOCKS = re.compile(r"(?ms)^<(scorer|msa|dst|csv|json|tre|taxa)\b.*?(?:^</\1>|\Z)")
 
 
 @with_keywords(TableOptions)
@@ -36,8 +37,8 @@ def read_cognates(path: PathLike, options: Options) -> Cognates:
             if _NEXUS.match(text) or source.suffix in _NEXUS_SUFFIXES:
                 return nexus.read(text)
             if text.lstrip().startswith("{") and "cldf.clld.org" in text:
-                return cldf.read(text, file.parent, options.encoding)
-            if names := _LINGPY_HEADER.search(text, endpos=_HEAD):
+                return cldf.read(text, file.parent)
+            if names := _LINGPY_HEADER.search(text):
                 source.text, likely_quotes = _word_list(text, names.start())
                 quotes = likely_quotes if options.quotes is None else options.quotes
                 format, options = FORMATS["tsv"], Options(delimiter="\t", quotes=quotes)
@@ -49,7 +50,7 @@ def read_cognates(path: PathLike, options: Options) -> Cognates:
 
 def _word_list(text: str, start: int) -> tuple[str, bool | None]:
     """LingPy's table with blank lines for its remarks, and `False` if its quotes cannot be a spreadsheet's."""
-    table = _LINGPY_REMARKS.sub("", text[start:])
+    table = _LINGPY_REMARKS.sub("", _LINGPY_BLOCKS.sub(lambda block: "\n" * block[0].count("\n"), text[start:]))
     # LingPy quotes nothing, and its forms may start with the stress mark ".
     is_regular = len({line.count("\t") for line in table.split("\n") if line}) == 1
     return "\n" * text.count("\n", 0, start) + table, False if is_regular else None

@@ -8,6 +8,7 @@ import polars as pl
 from symcore.grouping.intervals.method import IntervalsResult
 from symcore.report import palette
 from symcore.report.blocks import Block, Facts, Heading, Paragraph, Table, shown
+from symcore.resampling.comparison import LEVEL
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,6 +41,8 @@ def _facts(result: IntervalsResult) -> list[tuple[str, str, str]]:
     ]
     if result.corrected_rand is not None:
         facts.append(("corrected Rand", f"{result.corrected_rand:.4f}", "against the classes: 1 the same, 0 by chance"))
+    if result.scaling_agreement is not None:
+        facts.append(("scaling", f"{result.scaling_agreement:.4f}", "corrected Rand against standardised variables"))
     return facts
 
 
@@ -47,14 +50,23 @@ def _baseline(result: IntervalsResult) -> list[Block]:
     baseline = result.baseline
     if baseline.p_value is None:
         return []
-    rows = f" on a sample of {baseline.rows:,} rows" if baseline.rows < len(result.labels) else ""
+    rows = f" on {baseline.rows:,} of the rows" if baseline.rows < len(result.labels) else ""
     # Use enough decimals to show the standard deviation. With fewer, the shares could look equal although p is small.
     spec = f".{next((places for places in range(1, 6) if (baseline.shuffled_sd or 1) * 100 * 10**places >= 1), 6)}%"
+    shares = (
+        f"clusters explain {baseline.shuffled_explained:{spec}} (SD {shown(baseline.shuffled_sd, spec)}), against "
+        f"{baseline.explained:{spec}} in the table"
+    )
+    search = f"Both are the best of {baseline.starts:,} starts{rows}."
+    if baseline.gap is None:
+        return [Paragraph(f"With each variable shuffled on its own, {shares}: p = {baseline.p_value:.2g}. {search}")]
+    finding = "A gap parts at least two of the clusters"
+    if baseline.p_value > LEVEL:
+        finding = "No gap between the clusters was shown, so they may be cuts through one cloud"
     return [
         Paragraph(
-            f"With each variable shuffled on its own, clusters explain {baseline.shuffled_explained:{spec}} "
-            f"(SD {shown(baseline.shuffled_sd, spec)}), against {baseline.explained:{spec}} unshuffled: "
-            f"p = {baseline.p_value:.2g}. Both are the best of {baseline.starts:,} starts{rows}."
+            f"{finding} (p = {baseline.p_value:.2g}). The deepest gap scores {baseline.gap:.1f}, against "
+            f"{baseline.twins_gap:.1f} in single clouds with the same covariance. There, {shares}. {search}"
         )
     ]
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from symcore.errors import option
 from symcore.grouping.subgroup.result import SubgroupResult
 from symcore.grouping.subgroup.trees import LanguageTree
 from symcore.report import palette
@@ -29,7 +30,7 @@ _MOST_NAMES = 250
 
 
 def blocks(result: SubgroupResult) -> list[Block]:
-    front = result.groups.filter(tree="broad front")
+    own = result.groups.filter(tree=str(result.conventions["tree"]).replace("-", " "))
     facts = [
         ("estimator", result.estimator, _ESTIMATORS[result.estimator]),
         ("languages", f"{len(result.languages):,}", f"{len(result.left_out):,} left out" * bool(result.left_out)),
@@ -44,7 +45,7 @@ def blocks(result: SubgroupResult) -> list[Block]:
             shown(result.residue_correlation, "+.3f"),
             f"of level with residues; shuffled {shown(result.shuffled_residue_correlation, '+.3f')}",
         ),
-        ("agreement", f"{front['in_both'].sum()} of {len(front)}", "groups are also in the neighbour-joining tree"),
+        ("agreement", f"{own['in_both'].sum()} of {len(own)}", "groups are in the trees of both methods"),
     ]
     level = "slr" if result.estimator == "slr" else "level"
     columns = {
@@ -55,18 +56,19 @@ def blocks(result: SubgroupResult) -> list[Block]:
         "shared": ("shared", ","),
         level: (level, ".4f" if result.estimator == "margin" else ",.1f"),
     }
-    legend = ["Numbers are bootstrap support in percent."] * bool(result.conventions["resamples"])
-    legend.append("An unrooted tree shows groups, but not which branch left first.")
+    legend = []
+    if result.conventions["resamples"]:
+        both = ", the smaller of those from neighbour joining and the broad front"
+        legend.append(f"Numbers are bootstrap support in percent{both * (result.conventions['support'] == 'both')}.")
+    if not result.rooted:
+        legend.append(f"An unrooted tree shows groups, but not which branch left first; {option('outgroup')} roots it.")
     return [
         *map(Paragraph, _warnings(result)),
         Heading("Separation levels"),
         Facts(facts),
-        *(
-            block
-            for title, tree in _trees(result)
-            for block in (Heading(title), Verbatim(_outline(tree, result.languages)))
-        ),
-        Paragraph(" ".join(legend)),
+        Heading(_title(result)),
+        Verbatim(_outline(result.tree, result.languages)),
+        *[Paragraph(" ".join(legend))] * bool(legend),
         Heading("Lowest levels (the latest to part)"),
         Table.of(result.pairs.sort(level, maintain_order=True).head(_CLOSEST), columns),
     ]
@@ -79,14 +81,14 @@ def table(result: SubgroupResult) -> pl.DataFrame:
 def draw(result: SubgroupResult, figure: "Figure") -> None:
     from symcore.report.dendrogram import INCHES_PER_LEAF
 
-    heights = [max(2.6, 0.6 + INCHES_PER_LEAF * min(len(result.languages), _MOST_NAMES)), 3.4]
+    heights = [max(2.6, 1 + INCHES_PER_LEAF * min(len(result.languages), _MOST_NAMES)), 3.4]
     figure.set_size_inches(11, sum(heights))
     upper, lower = np.ravel(figure.subfigures(2, 1, height_ratios=heights))  # type: ignore[arg-type]
     if warnings := _warnings(result):
         upper.suptitle("\n".join(warnings), color=palette.MODEL, fontsize=10)
-    for axes, (title, tree) in zip(upper.subplots(1, 2), _trees(result), strict=True):
-        _draw_tree(axes, tree, result.languages)
-        axes.set_title(title + "; support in %" * bool(result.conventions["resamples"]))
+    axes = upper.subplots()
+    _draw_tree(axes, result.tree, result.languages)
+    axes.set_title(_title(result) + "; support in %" * bool(result.conventions["resamples"]))
     whole, own, slices = lower.subplots(1, 3, width_ratios=[1, 1, 1.3])
     _draw_levels(whole, result, "slr", "slr")
     if result.estimator == "slr":
@@ -106,9 +108,10 @@ def _warnings(result: SubgroupResult) -> list[str]:
     return warnings
 
 
-def _trees(result: SubgroupResult) -> list[tuple[str, LanguageTree]]:
-    front = f"Broad front of {result.estimator} ({'rooted' if result.rooted else 'unrooted'})"
-    return [(front, result.tree), ("Neighbour joining of ln slr (unrooted)", result.nj_tree)]
+def _title(result: SubgroupResult) -> str:
+    is_joined = result.conventions["tree"] == "neighbour-joining"
+    root = "rooted on the outgroup" if result.conventions["outgroup"] else "rooted" if result.rooted else "unrooted"
+    return f"{'Neighbour joining' if is_joined else f'Broad front of {result.estimator}'} ({root})"
 
 
 def _outline(tree: LanguageTree, names: Sequence[str]) -> str:
@@ -127,30 +130,30 @@ def _outline(tree: LanguageTree, names: Sequence[str]) -> str:
 
 
 def _draw_tree(axes: "Axes", tree: LanguageTree, names: Sequence[str]) -> None:
-    from symcore.report import dendrogram
+    from matplotlib.collections import LineCollection
 
-    # Only the topology is drawn. Three branches at the top are two merges at one height.
-    heights, rows, merges = [0.0] * len(names), {leaf: leaf for leaf in range(len(names))}, []
-    sizes = [1] * len(names)
-    for node, (first, *others) in tree.children.items():
-        height, rows[node] = 1 + max(heights[rows[branch]] for branch in (first, *others)), rows[first]
-        for branch in others:
-            heights.append(height)
-            sizes.append(sizes[rows[node]] + sizes[rows[branch]])
-            merges.append((rows[node], rows[branch], height, sizes[-1]))
-            rows[node] = len(heights) - 1
-    is_named = len(names) <= _MOST_NAMES
-    places = dendrogram.draw(axes, np.array(merges, np.float64), names if is_named else None)
-    if tree.rooted:
-        x, y = places[-1]
-        axes.plot([x, 1.04 * x], [y, y], color=palette.OBSERVED, linewidth=1)
-    for node in tree.support if is_named else ():
-        place = tuple(places[rows[node]])
-        axes.annotate(
-            tree.percent(node), place, (-1.5, 1), textcoords="offset points", ha="right", va="bottom", size=6.5
-        )
-    axes.set_xticks([])
-    axes.spines["bottom"].set_visible(False)
+    from symcore.report.plots import label
+
+    x, y, sizes = np.zeros(tree.top + 1), np.zeros(tree.top + 1), list(map(len, tree.members))
+    # From the top down, y is the row of a node's first language. From the bottom up, it then becomes its middle.
+    for node, branches in reversed(tree.children.items()):
+        x[branches] = x[node] + np.array([tree.lengths[branch] for branch in branches])
+        y[branches] = y[node] + np.cumsum([0, *(sizes[branch] for branch in branches[:-1])])
+    lines = []
+    for node, branches in tree.children.items():
+        y[node] = (y[branches[0]] + y[branches[-1]]) / 2
+        lines += [[(x[node], y[node]), (x[node], y[branch]), (x[branch], y[branch])] for branch in branches]
+    width = x.max() or 1
+    lines += [[(-0.01 * width, y[-1]), (0, y[-1])]] * tree.rooted
+    axes.add_collection(LineCollection(lines, colors=palette.OBSERVED, linewidths=1))
+    if len(names) <= _MOST_NAMES:
+        # A group's support stands inside its fork, where a short branch leaves it room.
+        for node, text in [*enumerate(map(label, names)), *((node, tree.percent(node)) for node in tree.support)]:
+            size = 9 if node < len(names) else 6.5
+            axes.annotate(text, (x[node], y[node]), (2.5, 0), textcoords="offset points", va="center", size=size)
+    axes.set(xlim=(-0.02 * width, 1.15 * width), ylim=(len(names) - 0.4, -0.6), yticks=[])
+    axes.set_xlabel("branch length (−ln of the share of roots in common)")
+    axes.spines["left"].set_visible(False)
 
 
 def _draw_levels(axes: "Axes", result: SubgroupResult, column: str, title: str) -> None:
@@ -182,4 +185,4 @@ def _draw_slices(axes: "Axes", result: SubgroupResult) -> None:
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, labelspacing=0.3)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel="languages that have a root", ylabel="residues", ylim=(0, None))
-    axes.set_title("Frequency slices")
+    axes.set_title("Frequency slices" + " of complete roots" * (result.slices["roots"].sum() < result.roots))

@@ -21,10 +21,21 @@ impl Span {
     }
 
     #[inline(always)]
-    fn masked(&self, sets: &[Lanes<u64>], word: usize) -> Lanes<u64> {
+    fn mask(&self, word: usize) -> u64 {
         let first = if word == self.words.start { self.first } else { !0 };
-        let (mask, bits) = (first & if word + 1 == self.words.end { self.last } else { !0 }, sets[word]);
+        first & if word + 1 == self.words.end { self.last } else { !0 }
+    }
+
+    #[inline(always)]
+    fn masked(&self, sets: &[Lanes<u64>], word: usize) -> Lanes<u64> {
+        let (mask, bits) = (self.mask(word), sets[word]);
         lanes!(|lane| bits[lane] & mask)
+    }
+
+    /// The number of each of the span's words, and the bits of `set` that count there.
+    #[inline(always)]
+    pub fn within(&self, set: &[u64]) -> impl Iterator<Item = (usize, u64)> {
+        self.words.clone().map(move |word| (word, set[word] & self.mask(word)))
     }
 
     /// How many roots each language of a strip has.

@@ -16,7 +16,9 @@ pub enum Estimator {
     Slr,
     Mean,
     Sum,
+    /// Each pair uses the roots that are known in both.
     Pooled,
+    PooledComplete,
     Margin,
 }
 
@@ -28,6 +30,8 @@ pub struct Levels {
     pub shared: Grid<f64>,
     /// For `Mean` and `Sum`, the slices in which a pair shares something.
     pub slices_used: Grid<f64>,
+    /// Whether `shared` counts the incomplete roots too.
+    shares_all: bool,
     /// Each language's residues among the complete roots.
     residues: Vec<Lanes<f64>>,
     /// A row for each of the sample's slices with a frequency of two or more: each language's residues in it.
@@ -44,6 +48,7 @@ impl Levels {
             values: square(),
             shared: square(),
             slices_used: square(),
+            shares_all: false,
             residues,
             slice_residues: square(),
             slices,
@@ -54,10 +59,12 @@ impl Levels {
     /// Returns false if the weights of `Margin` did not settle; the levels are then those of its last round.
     pub fn estimate(&mut self, sample: &Sample, estimator: Estimator) -> bool {
         self.count_complete(sample);
+        self.shares_all = false;
         match estimator {
             Estimator::Slr => self.switch_to_slr(sample),
             Estimator::Mean | Estimator::Sum => self.slice_by_slice(sample, estimator == Estimator::Mean),
-            Estimator::Pooled => self.pooled(sample),
+            Estimator::Pooled if !sample.incomplete().is_empty() => self.pooled_pair_by_pair(sample),
+            Estimator::Pooled | Estimator::PooledComplete => self.pooled(sample),
             Estimator::Margin => return self.margin(sample),
         }
         true
@@ -78,17 +85,25 @@ impl Levels {
         }
     }
 
+    fn share_incomplete(&mut self, sample: &Sample) {
+        if !std::mem::replace(&mut self.shares_all, true) {
+            let (present, incomplete) = (&sample.present, Span::new(sample.incomplete()));
+            each_tile!(self.shared, |down, across, shared| {
+                let more = incomplete.common(present.strip(down), present.strip(across));
+                update!(shared, |row, l, shared| shared + more[row][l]);
+            });
+        }
+    }
+
     /// After a sliced estimate of the same sample: k_i·k_j / a_ij over all roots that are known in both languages.
     ///
     /// It is scaled up to all roots. Otherwise a little-known language would seem to split off late from all others.
     pub fn switch_to_slr(&mut self, sample: &Sample) {
         let (Sample { present, known, .. }, incomplete) = (sample, Span::new(sample.incomplete()));
         let (complete, all) = (sample.incomplete().start as f64, sample.incomplete().end as f64);
+        self.share_incomplete(sample);
         each_tile!(self.values, |down, across, out| {
-            let (own, others, shared) =
-                (self.residues[down], self.residues[across], self.shared.tile_mut(down, across));
-            let more = incomplete.common(present.strip(down), present.strip(across));
-            update!(shared, |row, l, shared| shared + more[row][l]);
+            let (own, others, shared) = (self.residues[down], self.residues[across], self.shared.tile(down, across));
             let more = incomplete.common(present.strip(down), known.strip(across));
             update!(out, |row, l, _| own[row] + more[row][l]);
             let more = incomplete.common(known.strip(down), present.strip(across));
@@ -151,6 +166,39 @@ impl Levels {
             }
             let shared = self.shared.tile(down, across);
             update!(out, |row, l, _| sums[row][l] / shared[row][l]);
+        });
+    }
+
+    /// `pooled` where some roots are incomplete: a slice's size and residues are then different for each pair.
+    fn pooled_pair_by_pair(&mut self, sample: &Sample) {
+        self.cut_slices(sample);
+        self.share_incomplete(sample);
+        let Sample { present, known, .. } = sample;
+        let (mut total, mut rows, mut slices) = (0.0, 0.., Vec::new());
+        for frequency in 2..=sample.languages() {
+            let complete = sample.slices(frequency..frequency + 1).len();
+            let incomplete = sample.incomplete_slices(frequency..frequency + 1);
+            total += (complete + incomplete.len()) as f64;
+            if complete + incomplete.len() > 0 {
+                // Only the slices with complete roots have a row in `slice_residues`.
+                slices.push((if complete > 0 { rows.next() } else { None }, complete as f64, Span::new(incomplete)));
+            }
+        }
+        each_tile!(self.values, |down, across, out| {
+            let mut sums = Tile::<f64>::default();
+            for (row, complete, incomplete) in &slices {
+                let (own, others) = match *row {
+                    Some(row) => (self.slice_residues.strip(down)[row], self.slice_residues.strip(across)[row]),
+                    None => Default::default(),
+                };
+                let mut products = incomplete.common(present.strip(down), known.strip(across));
+                let more = incomplete.common(known.strip(down), present.strip(across));
+                update!(&mut products, |row, l, count| (own[row] + count) * (others[l] + more[row][l]));
+                let more = incomplete.common(known.strip(down), known.strip(across));
+                update!(&mut sums, |row, l, sum| sum + products[row][l] / (complete + more[row][l]).max(1.0));
+            }
+            let shared = self.shared.tile(down, across);
+            update!(out, |row, l, _| total * sums[row][l] / shared[row][l]);
         });
     }
 

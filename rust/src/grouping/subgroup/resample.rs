@@ -14,10 +14,11 @@ use crate::work::Work;
 /// Rounds of trades between a twin and the table that it starts from.
 const TRADES: usize = 16;
 
-/// For each merge of the two trees, the number of resamples whose tree has its group.
 pub struct Support {
-    pub front: Vec<u32>,
-    pub neighbours: Vec<u32>,
+    /// For each merge of each of the two trees, the number of resamples whose broad front has its group.
+    pub front: [Vec<u32>; 2],
+    /// Likewise for the resamples' trees of neighbour joining.
+    pub neighbours: [Vec<u32>; 2],
     /// The resamples in which some pair shared nothing.
     pub with_gaps: u32,
 }
@@ -67,8 +68,8 @@ struct Bootstrap {
     sample: Sample,
     levels: Levels,
     joiner: Joiner,
-    front: Tally,
-    neighbours: Tally,
+    front: [Tally; 2],
+    neighbours: [Tally; 2],
 }
 
 impl Bootstrap {
@@ -78,14 +79,16 @@ impl Bootstrap {
         self.levels.estimate(&self.sample, estimator);
         let gaps = self.levels.close_gaps();
         self.levels.break_ties(&mut stream);
-        self.front.add(self.joiner.join(&self.levels.values, Rule::Average));
+        let tree = self.joiner.join(&self.levels.values, Rule::Average);
+        self.front.iter_mut().for_each(|tally| tally.add(tree));
         if estimator != Estimator::Slr {
             self.levels.switch_to_slr(&self.sample);
             self.levels.close_gaps();
             self.levels.break_ties(&mut stream);
         }
         self.levels.take_logarithms();
-        self.neighbours.add(self.joiner.join(&self.levels.values, Rule::Neighbours));
+        let tree = self.joiner.join(&self.levels.values, Rule::Neighbours);
+        self.neighbours.iter_mut().for_each(|tally| tally.add(tree));
         gaps
     }
 }
@@ -105,36 +108,48 @@ pub fn support(
         sample: Sample::of(table),
         levels: Levels::new(languages),
         joiner: Joiner::new(languages),
-        front: Tally::new(trees[0], rooted),
-        neighbours: Tally::new(trees[1], false),
+        front: [Tally::new(trees[0], rooted), Tally::new(trees[1], false)],
+        neighbours: trees.map(|tree| Tally::new(tree, false)),
     };
     let mut gaps = vec![false; resamples];
     let states = work.fill(&mut gaps, 1, new_state, |state, index, gaps| {
         gaps[0] = state.replicate(table, estimator, Stream::new(seed, Purpose::Replicate, index));
     })?;
-    let total = |tally: fn(&Bootstrap) -> &Tally| {
-        (0..languages - 1).map(|merge| states.iter().map(|state| tally(state).counts[merge]).sum()).collect()
+    let total = |tallies: fn(&Bootstrap) -> &[Tally; 2]| {
+        [0, 1].map(|tree| {
+            let count = |merge: usize| states.iter().map(|state| tallies(state)[tree].counts[merge]).sum();
+            (0..languages - 1).map(count).collect()
+        })
     };
     let with_gaps = gaps.into_iter().map(u32::from).sum();
     Ok(Support { front: total(|state| &state.front), neighbours: total(|state| &state.neighbours), with_gaps })
 }
 
-/// The summaries of tables with the same frequencies and residues, and no other structure.
+/// The summaries of tables with the same frequencies and residues (in each slice, if `by_slice`), and no other structure.
 ///
 /// All twins start from one table that is itself a run of trades away from the given one. The given table and its
 /// twins are then exchangeable under the null, however fast trades mix (Besag and Clifford's parallel method).
-pub fn twins(table: &Table, estimator: Estimator, count: usize, seed: u64, work: &Work) -> Result<Vec<Summary>> {
+pub fn twins(
+    table: &Table,
+    estimator: Estimator,
+    by_slice: bool,
+    count: usize,
+    seed: u64,
+    work: &Work,
+) -> Result<Vec<Summary>> {
+    let given = Sample::of(table);
+    let markets = given.markets(by_slice);
     let shuffled = |mut sample: Sample, index: usize| {
         let mut stream = Stream::new(seed, Purpose::CognateTwin, index);
         for _ in 0..TRADES {
             vectorised(
                 #[inline(always)]
-                || sample.trade(&mut stream),
+                || sample.trade(&markets, &mut stream),
             );
         }
         sample
     };
-    let hub = shuffled(Sample::of(table), 0);
+    let hub = shuffled(given, 0);
     work.map(
         count,
         || Levels::new(table.languages()),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bits::{WORD, fill_sets};
+use super::bits::{Span, WORD, fill_sets};
 use super::grid::Grid;
 use crate::ensure;
 use crate::error::Result;
@@ -15,12 +15,12 @@ pub const MAX_ROOTS: usize = 1_000_000;
 /// A root is seldom drawn more often than this, so writing as many copies every time saves a branch.
 const COPIES: usize = 4;
 
-/// Roots sorted by frequency, with the incomplete ones last. For each run of 64 languages, a word for each root.
+/// Roots sorted by slice, with the incomplete ones last. For each run of 64 languages, a word for each root.
 pub struct Table {
     languages: usize,
     present: Vec<Vec<u64>>,
     known: Vec<Vec<u64>>,
-    /// Where each slice starts, then where the incomplete roots start and end.
+    /// Where each slice of complete roots starts, then each slice of incomplete ones, then their end.
     starts: Vec<usize>,
 }
 
@@ -30,9 +30,7 @@ impl Table {
         ensure!((2..=MAX_LANGUAGES).contains(&languages), "a table needs from 2 to {MAX_LANGUAGES} languages");
         ensure!((1..=MAX_ROOTS).contains(&(cells.len() / languages)), "a table needs from 1 to {MAX_ROOTS} roots");
         ensure!(cells.iter().fold(true, |valid, cell| valid & (-1..=1).contains(cell)), "a cell must be 1, 0 or -1");
-        let slice =
-            |root: &[i8]| if root.contains(&-1) { languages + 1 } else { root.iter().map(|&cell| cell as usize).sum() };
-        let mut roots: Vec<_> = cells.chunks_exact(languages).map(|root| (slice(root), root)).collect();
+        let mut roots: Vec<_> = cells.chunks_exact(languages).map(|root| (place(root), root)).collect();
         roots.sort_by_key(|&(slice, _)| slice);
         let words = |lowest: i8| {
             let word =
@@ -42,7 +40,7 @@ impl Table {
                 .map(|first| roots.iter().map(|(_, root)| word(&root[first..])).collect())
                 .collect()
         };
-        let starts = (0..languages + 3).map(|next| roots.partition_point(|&(slice, _)| slice < next)).collect();
+        let starts = (0..2 * languages + 3).map(|next| roots.partition_point(|&(slice, _)| slice < next)).collect();
         Ok(Self { languages, present: words(1), known: words(0), starts })
     }
 
@@ -51,8 +49,19 @@ impl Table {
     }
 
     pub fn roots(&self) -> usize {
-        self.starts[self.languages + 2]
+        self.starts[2 * self.languages + 2]
     }
+}
+
+/// A root's slice, counted on from those of the complete roots if it is incomplete.
+///
+/// An incomplete root has the frequency that its share of the known languages would give among all. One that a single
+/// language has stays in slice 1, since no pair can share it.
+fn place(root: &[i8]) -> usize {
+    let count = |lowest: i8| root.iter().filter(|&&cell| cell >= lowest).count();
+    let (present, known, languages) = (count(1), count(0), root.len());
+    let slice = if present < 2 { present } else { (2 * present * languages + known) / (2 * known) };
+    if known == languages { slice } else { languages + 1 + slice }
 }
 
 /// Roots drawn from a table, in its order. Each language is a bit set over them.
@@ -119,36 +128,56 @@ impl Sample {
 
     #[inline(always)]
     pub(super) fn incomplete(&self) -> Range<usize> {
-        self.slices(self.languages() + 1..self.languages() + 2)
+        self.incomplete_slices(0..self.languages() + 1)
     }
 
-    /// Pairs the languages at random. Each pair shuffles the roots that one has and the other is known to lack.
-    ///
-    /// Roots keep their frequencies and languages their residues. The step is as likely as its reverse, so it leads to
-    /// the uniform distribution on such tables.
     #[inline(always)]
-    pub fn trade(&mut self, stream: &mut Stream) {
+    pub(super) fn incomplete_slices(&self, frequencies: Range<usize>) -> Range<usize> {
+        let first = self.languages() + 1;
+        self.slices(first + frequencies.start..first + frequencies.end)
+    }
+
+    /// The runs of roots within which languages trade: all roots, or each slice in which a trade can change a level.
+    pub fn markets(&self, by_slice: bool) -> Vec<Span> {
+        if !by_slice {
+            return vec![Span::new(0..self.draws.len())];
+        }
+        let slices = (2..self.languages()).flat_map(|f| [self.slices(f..f + 1), self.incomplete_slices(f..f + 1)]);
+        slices.filter(|roots| roots.len() > 1).map(Span::new).collect()
+    }
+
+    /// Pairs the languages at random. In each market, a pair shuffles the roots that one has and the other is known to
+    /// lack.
+    ///
+    /// Roots keep their frequencies, and languages their residues in each market. The step is as likely as its
+    /// reverse, so it leads to the uniform distribution on such tables.
+    #[inline(always)]
+    pub fn trade(&mut self, markets: &[Span], stream: &mut Stream) {
         let mut order: Vec<usize> = (0..self.languages()).collect();
         stream.shuffle(&mut order);
         let (complete, mut offers) = (self.incomplete().start / WORD, vec![0; self.draws.len().div_ceil(WORD)]);
         for &[first, second] in order.as_chunks().0 {
-            let (mut left, mut owed) = (0, 0);
             for (word, offer) in offers.iter_mut().enumerate() {
                 let known = if word < complete { !0 } else { self.known[(word, first)] & self.known[(word, second)] };
                 *offer = (self.present[(word, first)] ^ self.present[(word, second)]) & known;
-                left += offer.count_ones();
-                owed += (*offer & self.present[(word, first)]).count_ones();
             }
-            for (word, &offer) in offers.iter().enumerate() {
-                let (mut rest, mut taken) = (offer, 0);
-                while rest != 0 {
-                    let takes = stream.below(left) < owed;
-                    taken |= rest & rest.wrapping_neg() & u64::from(takes).wrapping_neg();
-                    (rest, left, owed) = (rest & (rest - 1), left - 1, owed - u32::from(takes));
+            for market in markets {
+                let (mut left, mut owed) = (0, 0);
+                for (word, offer) in market.within(&offers) {
+                    left += offer.count_ones();
+                    owed += (offer & self.present[(word, first)]).count_ones();
                 }
-                let moved = (self.present[(word, first)] & offer) ^ taken;
-                self.present[(word, first)] ^= moved;
-                self.present[(word, second)] ^= moved;
+                for (word, offer) in market.within(&offers) {
+                    let (mut rest, mut taken) = (offer, 0);
+                    while rest != 0 {
+                        let takes = stream.below(left) < owed;
+                        taken |= rest & rest.wrapping_neg() & u64::from(takes).wrapping_neg();
+                        (rest, left, owed) = (rest & (rest - 1), left - 1, owed - u32::from(takes));
+                    }
+                    let moved = (self.present[(word, first)] & offer) ^ taken;
+                    self.present[(word, first)] ^= moved;
+                    self.present[(word, second)] ^= moved;
+                }
             }
         }
     }
@@ -193,18 +222,28 @@ mod tests {
         assert_eq!(rows(&sample), drawn.collect::<Vec<_>>());
     }
 
+    fn assert_trades_are_even(cells: &[i8], languages: usize, by_slice: bool, tables: usize) {
+        let start = Sample::of(&Table::new(cells, languages).unwrap());
+        let (markets, mut seen) = (start.markets(by_slice), HashMap::new());
+        for replicate in 0..2000 * tables as u64 {
+            let (mut sample, mut stream) = (start.clone(), Stream::for_test(1, replicate));
+            (0..60).for_each(|_| sample.trade(&markets, &mut stream));
+            *seen.entry(rows(&sample)).or_insert(0) += 1;
+        }
+        assert_eq!(seen.len(), tables);
+        let deviation = (2000.0 * (1.0 - 1.0 / tables as f64)).sqrt();
+        assert!(seen.values().all(|&count: &i32| f64::from(count - 2000).abs() < 5.0 * deviation), "{seen:?}");
+    }
+
     #[test]
     fn trades_reach_every_table_with_the_same_margins_equally_often() {
         // Three roots in one language each, and one language that is unknown for the first: 4 of the 6 orders remain.
-        let start = Sample::of(&Table::new(&[1, 0, -1, 0, 1, 0, 0, 0, 1], 3).unwrap());
-        let mut seen = HashMap::new();
-        for replicate in 0..8000 {
-            let (mut sample, mut stream) = (start.clone(), Stream::for_test(1, replicate));
-            (0..60).for_each(|_| sample.trade(&mut stream));
-            *seen.entry(rows(&sample)).or_insert(0) += 1;
-        }
-        assert_eq!(seen.len(), 4);
-        // The deviation is √(8000 · 1/4 · 3/4) = 39.
-        assert!(seen.values().all(|&count: &i32| (count - 2000).abs() < 5 * 39), "{seen:?}");
+        assert_trades_are_even(&[1, 0, -1, 0, 1, 0, 0, 0, 1], 3, false, 4);
+    }
+
+    #[test]
+    fn trades_by_slice_keep_the_margins_of_each_slice() {
+        // Two roots part four languages in half, in one of 6 ways. The other roots are alone in their slices.
+        assert_trades_are_even(&[1, 1, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1], 4, true, 6);
     }
 }
