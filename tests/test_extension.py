@@ -97,7 +97,11 @@ CLASSES = {
     ),
     subgroup.Table: (
         (CELLS,),
-        {"levels": ("pooled",), "support": ("pooled", TREE, TREE, True, 2, 0, 1), "twins": ("pooled", True, 2, 0, 1)},
+        {
+            "levels": ("pooled",),
+            "support": ("pooled", TREE, TREE, True, True, 2, 0, 1),
+            "twins": ("pooled", True, 2, 0, 1),
+        },
     ),
     text_types.Signatures: ((POINTS, LABELS), {"rank": (0, 2), "shuffled_rankings": (0, 2, 2, 0, 1)}),
 }
@@ -126,6 +130,7 @@ FUNCTIONS = {
     sequence.curve_control: (3, True, 0),
     similarity.characters: (["ab a", "b"],),
     subgroup.neighbour_joining: (POINTS,),
+    subgroup.word_twins: (CELLS, np.zeros(len(CELLS), np.uint32), "pooled", 2, 0, 1),
     text.tokenise: (["a|b\nc", "d"], "tokens", "line", "|"),
     text.number_strings: (b"abab", np.array([2, 0, 2], np.uint32)),
     text.fold: ("Straße",),

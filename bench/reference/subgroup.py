@@ -52,6 +52,17 @@ def levels(cells, estimator):
     return patterns.levels(patterns.counts, estimator)[0]
 
 
+def pooled_pair_by_pair(cells):
+    """`pooled` on the roots known in both of a pair, sliced by their share of the known languages."""
+    present, known = (cells == 1).astype(float), (cells >= 0).astype(float)
+    slices = np.floor(present.sum(axis=1) * cells.shape[1] / known.sum(axis=1) + 0.5) * (present.sum(axis=1) > 1)
+    expected = 0
+    for rows in (slices == each for each in np.unique(slices[slices > 0])):
+        residues = present[rows].T @ known[rows]
+        expected += residues * residues.T / np.maximum(known[rows].T @ known[rows], 1)
+    return (slices > 0).sum() * expected / (present.T @ present)
+
+
 def _symmetric_polynomials(weights):
     """For each row of weights, e_0 to e_m."""
     polynomials = np.zeros((weights.shape[1] + 1, len(weights)))

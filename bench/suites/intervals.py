@@ -12,7 +12,7 @@ import symcore
 from bench import harness
 from bench.harness import Contender
 from bench.reference import intervals as reference
-from symcore.grouping.intervals.distances import FORMS, midpoints_and_half_widths
+from symcore.grouping.intervals.distances import FORMULAS, midpoints_and_half_widths
 from symcore.grouping.intervals.search import Search
 
 
@@ -25,7 +25,7 @@ def generated(rows, variables, clusters, spread, rng):
 
 
 def beside_kmeans(title, bounds, clusters, starts):
-    """symcore's time includes its shuffled baseline. KMeans starts from random rows, or its own way."""
+    """symcore's time includes its baseline. KMeans starts from random rows, or its own way."""
     points = reference.coordinates(bounds)
     results = []
     models = {
@@ -33,7 +33,9 @@ def beside_kmeans(title, bounds, clusters, starts):
     }
     harness.compare(
         title,
-        lambda: results.append(symcore.intervals(bounds, clusters=clusters, starts=starts, threads=1)),
+        lambda: results.append(
+            symcore.intervals(bounds, clusters=clusters, standardize=False, starts=starts, threads=1)
+        ),
         {name: partial(model.fit, points) for name, model in models.items()},
         goals=dict.fromkeys(models, 2),
         rounds=2,
@@ -53,7 +55,10 @@ def run():
         points = reference.coordinates(large[:20_000], distance)
         harness.compare(
             f"intervals: {distance} start, 20,000 rows",
-            Contender(partial(symcore.intervals, large[:20_000], clusters=4, distance=distance, threads=1), 200),
+            Contender(
+                partial(symcore.intervals, large[:20_000], clusters=4, distance=distance, standardize=False, threads=1),
+                200,
+            ),
             {
                 "NumPy": Contender(
                     lambda p=points, d=distance: reference.lowest(p, 4, d, 20, np.random.default_rng(0)), 20
@@ -63,11 +68,11 @@ def run():
             rounds=1,
         )
     for distance in ("wasserstein", "hausdorff", "adaptive-l2"):
-        search = Search(midpoints_and_half_widths(large[:500]), FORMS[distance], 0, 1)
+        search = Search(midpoints_and_half_widths(large[:500]), FORMULAS[distance], 0, 1)
         points = reference.coordinates(large[:500], distance)
         harness.compare(
             f"intervals: {distance} shuffle, 500 rows",
-            Contender(partial(search.baseline, 4, 4, 200), 200),
+            Contender(partial(search.table.twins, 4, 4, 200, 0, 1), 200),
             {"NumPy": Contender(partial(reference.shuffled_lowest, points, 4, distance, 4, 20, rng), 20)},
             goals={"NumPy": 5},
         )
@@ -75,5 +80,13 @@ def run():
     with tempfile.TemporaryDirectory() as folder:
         path, names = Path(folder, "table.csv"), [f"x{index}_{side}" for index in range(12) for side in ("lo", "hi")]
         pl.DataFrame(large.reshape(len(large), -1), names).write_csv(path, float_precision=3)
-        harness.command("symcore intervals: 100,000 rows, 200 starts", "intervals", path, "--clusters", 4, rounds=1)
+        harness.command(
+            "symcore intervals: 100,000 rows, 200 starts",
+            "intervals",
+            path,
+            "--clusters",
+            4,
+            "--no-standardize",
+            rounds=1,
+        )
     harness.command("symcore intervals: the example", "intervals")

@@ -20,7 +20,16 @@ def generated(languages, roots):
 
 def bootstrap(title, table, estimator, resamples, peer_resamples, goal):
     """Times the whole function, so the levels, tables and trees of the data count against symcore."""
-    ours = partial(subgroup, table, estimator=estimator, resamples=resamples, permutations=1, threads=1)
+    ours = partial(
+        subgroup,
+        table,
+        estimator=estimator,
+        complete_roots=True,
+        support="own",
+        resamples=resamples,
+        permutations=1,
+        threads=1,
+    )
     peer = partial(reference.bootstrap, table.cells, estimator, peer_resamples, np.random.default_rng(0))
     harness.compare(
         f"{title}, {estimator}, per resample",
@@ -34,7 +43,7 @@ def twins(title, table, count):
     cells = table.cells[(table.cells >= 0).all(axis=1)]
     harness.compare(
         f"{title}, per shuffled table",
-        harness.Contender(lambda: _core.subgroup.Table(cells).twins("pooled", count, 0, 1), count),
+        harness.Contender(lambda: _core.subgroup.Table(cells).twins("pooled", False, count, 0, 1), count),
         {
             "NumPy": harness.Contender(
                 lambda: reference.pooled_twins(cells, count // 5, np.random.default_rng(0)), count // 5

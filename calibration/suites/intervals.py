@@ -135,7 +135,10 @@ SIMULATIONS = [
         "intervals",
         "Three clusters, and a variable of noise multiplied by 5 or 1,000",
         _loud_noise,
-        (Claim("wrong clusters (corrected Rand < 0.7)", "false"), Claim("the same with `--no-standardize`", "published")),
+        (
+            Claim("wrong clusters (corrected Rand < 0.7)", "false"),
+            Claim("the same with `--no-standardize`", "published"),
+        ),
         quick=10,
     ),
     Simulation(

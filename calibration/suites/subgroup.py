@@ -11,8 +11,9 @@ import symcore
 from calibration.harness import LEVEL, Claim, Simulation
 
 LANGUAGES, FIRM = 12, 0.95
+NAMES = tuple(map(str, range(LANGUAGES)))
 Split: TypeAlias = frozenset[int]
-Data: TypeAlias = Callable[[np.random.Generator, bool], tuple[NDArray[np.int8], set[Split]]]
+Data: TypeAlias = Callable[[np.random.Generator, bool], tuple[symcore.Cognates, set[Split]]]
 
 
 def _side(languages: Any) -> Split:
@@ -42,30 +43,38 @@ def _evolved(
     return states, {split for split in splits if 1 < len(split) < LANGUAGES - 1}
 
 
-def roots(rng: np.random.Generator, star: bool, *, unknown: float = 0) -> tuple[NDArray[np.int8], set[Split]]:
+def roots(rng: np.random.Generator, star: bool, *, unknown: float = 0) -> tuple[symcore.Cognates, set[Split]]:
     """1,500 roots that are only ever lost."""
     states, splits = _evolved(rng, 1500, 1, star)
-    return np.where(rng.random(states.shape) < unknown, -1, states == 0).astype(np.int8), splits
+    return symcore.Cognates(NAMES, np.where(rng.random(states.shape) < unknown, -1, states == 0)), splits
 
 
-def words(rng: np.random.Generator, star: bool, *, untidy: bool = False) -> tuple[NDArray[np.int8], set[Split]]:
-    """200 concepts whose words are replaced by new roots. Untidy lists have gaps, and chance resemblances."""
+def words(
+    rng: np.random.Generator, star: bool, *, untidy: bool = False, forms: int = 0, as_matrix: bool = False
+) -> tuple[symcore.Cognates, set[Split]]:
+    """200 concepts whose words are replaced by new roots. Untidy lists have gaps, and chance resemblances.
+
+    With `forms`, a concept has only so many possible new roots, so that languages often hit on the same one.
+    """
     states, splits = _evolved(rng, 200, 0.5, star)
+    if forms:
+        states = np.take_along_axis(rng.integers(1, forms + 1, (200, 2 * LANGUAGES)), states, 1) * (states > 0)
     if untidy:
         states[(states > 0) & (rng.random(states.shape) < 0.1)] = 1000
         states[rng.random(states.shape) < rng.uniform(0, 0.3, LANGUAGES)] = -1
     concepts, ids = np.divmod(np.unique((2000 * np.arange(len(states))[:, None] + states)[states >= 0]), 2000)
-    return np.where(states[concepts] < 0, -1, states[concepts] == ids[:, None]).astype(np.int8), splits
+    cells = np.where(states[concepts] < 0, -1, states[concepts] == ids[:, None])
+    return symcore.Cognates(NAMES, cells, concepts=None if as_matrix else concepts), splits
 
 
 def _drawn(data: Data, seed: int, star: bool) -> tuple[symcore.Cognates, set[Split]]:
     """A table in which some pair shares nothing has no tree, and is drawn again."""
     rng = np.random.default_rng(seed)
     while True:
-        cells, splits = data(rng, star)
-        present = (cells == 1).astype(float)
+        table, splits = data(rng, star)
+        present = (table.cells == 1).astype(float)
         if (present.T @ present).all():
-            return symcore.Cognates(tuple(map(str, range(LANGUAGES))), cells), splits
+            return table, splits
 
 
 def _run(table: symcore.Cognates, seed: int, **options: Any) -> tuple[bool, dict[Split, float]]:
@@ -96,14 +105,17 @@ _ON_A_STAR = (
 _ON_A_TREE = (
     Claim("a false group has support ≥ 95", "false"),
     Claim("p ≤ 0.05", "power"),
-    Claim("a true group has support ≥ 95", "power"),
-    Claim("the tree has two thirds of the true splits", "power"),
+    # The inner branches are short beside the languages' own, so many leave little trace.
+    Claim("a true group has support ≥ 95", "power", 0.25),
+    Claim("the tree has two thirds of the true splits", "power", 0.5),
 )
 DATA: dict[str, Data] = {
     "1,500 roots, lost at unequal rates": roots,
     "1,500 roots, 15% of cells unknown": partial(roots, unknown=0.15),
     "200 concepts": words,
     "200 concepts, up to 30% missing, with chance resemblances": partial(words, untidy=True),
+    "the same as a 0/1 matrix, which names no concepts": partial(words, untidy=True, as_matrix=True),
+    "200 concepts with 8 possible new roots each": partial(words, forms=8),
 }
 
 SIMULATIONS = [

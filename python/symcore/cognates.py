@@ -45,11 +45,13 @@ class Cognates:
         languages: The names of the columns.
         cells: A row for each root: 1 where a language has it, 0 where it lacks it, -1 where that is unknown.
         origin: A few words on how the table was read.
+        concepts: For a word list, a number or name for each root's concept.
     """
 
     languages: tuple[str, ...]
     cells: NDArray[np.int8]
     origin: str = "array"
+    concepts: NDArray[Any] | None = None
 
     def __post_init__(self) -> None:
         languages, cells = tuple(map(str, self.languages)), np.asarray(self.cells)
@@ -60,6 +62,10 @@ class Cognates:
             raise InputError("a cell must be 1 (present), 0 (absent) or -1 (unknown)")
         if len(set(languages)) < len(languages):
             raise InputError(f"two languages are named {max(languages, key=languages.count)!r}; rename one")
+        if self.concepts is not None:
+            object.__setattr__(self, "concepts", np.array(self.concepts))
+            if self.concepts.shape != cells.shape[:1]:
+                raise InputError("concepts must have an entry for each root")
         object.__setattr__(self, "languages", languages)
         object.__setattr__(self, "cells", cells.astype(np.int8))
         self.cells.flags.writeable = False
@@ -109,7 +115,8 @@ class Cognates:
         cells[rows, columns[~is_loan]] = UNKNOWN
         cells[rows[is_sure], columns[~is_loan][is_sure]] = PRESENT
         origin += f", {(~is_sure).sum():,} doubtful as unknown" * (not is_sure.all())
-        return cls(tuple(languages), cells, origin + (f", {is_loan.sum():,} loans left out" if is_loan.any() else ""))
+        origin += f", {is_loan.sum():,} loans left out" * bool(is_loan.any())
+        return cls(tuple(languages), cells, origin, concept_of_root if len(concepts) > 1 else None)
 
 
 def check_size(roots: int, languages: int) -> None:
@@ -141,7 +148,11 @@ def _one_spelling(names: pl.Series) -> pl.Series:
 def _plain_numbers(cells: pl.Series) -> pl.Series:
     """Cells in which a whole number has one spelling, be it written as 07, 7.0 or 7.000e+00."""
     cells = cells.str.normalize("NFKC").str.replace("−", "-").str.replace(r"^\+?(-?\d+)(?:[.,]0{0,2}|\.0+)$", "${1}")
-    value = cells.str.extract(r"^([-+]?\d+(?:[.,]\d*)?[eE](?:[-+]\d+|0+))$").str.replace(",", ".").cast(pl.Float64, strict=False)
+    value = (
+        cells.str.extract(r"^([-+]?\d+(?:[.,]\d*)?[eE](?:[-+]\d+|0+))$")
+        .str.replace(",", ".")
+        .cast(pl.Float64, strict=False)
+    )
     whole = value.cast(pl.Int64, strict=False)
     cells = whole.cast(pl.String).zip_with((whole == value).fill_null(False), cells)
     return cells.str.replace(r"^(-?)0+(\d+)$", "${1}${2}")

@@ -1,4 +1,5 @@
 import itertools
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,16 @@ from pytest import approx
 
 import symcore
 from bench.reference import intervals as in_numpy
-from symcore import InputError, _core, intervals
+from symcore import InputError, _core, progress
 from symcore.examples.intervals import example
+from symcore.grouping.intervals.baseline import _clouds
 from symcore.grouping.intervals.distances import interval_distance
 
 FIXED = ["wasserstein", "l2", "hausdorff", "tran-duckstein"]
 DISTANCES = [*FIXED, "adaptive-l2"]
 FOUR = [[1, 3], [1.5, 3], [10, 20], [11, 22.5]]
+# Most tables here are noise, whose clusters depend on the scales.
+intervals = partial(symcore.intervals, standardize=False)
 
 
 def random_bounds(seed, rows, variables):
@@ -127,15 +131,61 @@ def test_only_tran_duckstein_is_blind_to_widths():
     assert set(scores.values()) == {1}
 
 
-def test_the_baseline_is_calibrated_on_independent_variables():
-    p_values = [
-        intervals(
-            random_bounds(seed, 30, 3), clusters=3, starts=2, permutations=19, rng=seed, threads=1
-        ).baseline.p_value
-        for seed in range(100)
-    ]
+def test_shuffles_are_calibrated_on_independent_variables():
+    options = {"clusters": 3, "starts": 2, "null": "shuffle", "permutations": 19, "threads": 1}
+    p_values = [intervals(random_bounds(seed, 30, 3), rng=seed, **options).baseline.p_value for seed in range(100)]
     # Uniform on 1/20 ... 1: mean 0.525, standard deviation 0.29.
     assert np.mean(p_values) == approx(0.525, abs=5 * 0.029)
+
+
+@pytest.mark.parametrize("null", ["cloud", "shuffle"])
+@pytest.mark.parametrize("distance", ["wasserstein", "hausdorff", "adaptive-l2"])
+def test_a_large_offset_breaks_no_tie(null, distance):
+    rng, options = np.random.default_rng(0), {"clusters": 2, "starts": 3, "permutations": 19, "threads": 1}
+    for _ in range(10):
+        tenths = rng.integers(0, 3, (6, 2, 2)).cumsum(axis=2)
+        near, far = (intervals(tenths * 0.1 + offset, distance=distance, null=null, **options) for offset in (0, 1e6))
+        assert near.baseline == far.baseline
+
+
+def test_shuffles_that_tie_with_the_table_count():
+    # One row stands out on the second variable, and no shuffle can make it matter less.
+    lower = 1e6 + 0.1 * np.array([[0, 1], [0, 0], [3, 0], [3, 0]])
+    assert intervals(np.stack([lower, lower + 0.1], 2), clusters=2, null="shuffle").baseline.p_value == 1
+
+
+def test_the_gap_by_hand():
+    # The prototypes are 0 and 12, so rows count within 4 of 0, 6 and 12. The cluster of three is the sparser.
+    midpoints = np.array([-3, 0, 3, 10.5, 11.5, 12, 12.5, 13.5])
+    surplus = np.array([0.25, 1, 0.25 - 0.25])
+    baseline = intervals(np.c_[midpoints, midpoints], clusters=2).baseline
+    assert baseline.gap == approx(surplus.sum() / np.sqrt(surplus @ surplus + 1))
+
+
+def test_clouds_keep_the_covariance():
+    for points in random_bounds(0, 40, 3), random_bounds(0, 5, 6):
+        twin = next(_clouds(points, 0))
+        assert np.cov(twin.reshape(len(points), -1).T) == approx(np.cov(points.reshape(len(points), -1).T))
+
+
+def test_scales_that_change_the_clusters_must_be_chosen():
+    classes = np.arange(90) % 3
+    bounds = random_bounds(0, 90, 3) + (8 * classes[:, None] * [1, 1, 0])[..., None]
+    result = symcore.intervals(bounds, classes=classes, permutations=19)
+    assert (result.corrected_rand, result.scaling_agreement > 0.8) == (1, True)
+    assert "A gap parts" in repr(result)
+    with pytest.raises(InputError, match=r"depend on the variables' scales .* standardize=True .* standardize=False"):
+        symcore.intervals(bounds * [[1], [1], [100]], classes=classes)
+    assert "No gap" in repr(intervals(bounds[classes == 0], clusters=2, permutations=19))
+
+
+@pytest.mark.parametrize("null", ["cloud", "shuffle"])
+def test_progress_follows_the_work(null):
+    with progress.listening((shares := []).append):
+        symcore.intervals(example(), clusters=3, starts=5, null=null)
+    assert (shares == sorted(shares), shares[-1]) == (True, approx(1))
+    # With so few starts, nearly all the work is the baseline's.
+    assert shares[0] < 0.05
 
 
 @pytest.mark.parametrize("distance", DISTANCES)
@@ -153,7 +203,6 @@ def test_standardizing_removes_units_and_keeps_them_in_prototypes():
     )
     assert (stretched.criterion, stretched.total_inertia) == approx((plain.criterion, 40 * 2))
     assert stretched.prototypes["upper"].to_numpy() == approx(plain.prototypes["upper"].to_numpy() * ([1, 1000] * 3))
-    assert any("use standardize=True" in note for note in intervals(bounds * [[1], [1000]], clusters=3, starts=2).notes)
 
 
 @pytest.mark.parametrize("options", [{"distance": "adaptive-l2"}, {"standardize": True}, {"distance": "hausdorff"}])
@@ -314,12 +363,30 @@ class TestCommand:
         run = cli("intervals", tmp_path / "a.csv", "--classes", "climate", "--distance", "l2", "--format", "json")
         assert run.json["criterion"] == intervals(example(), clusters=3, distance="l2").criterion
         table = cli(
-            "intervals", tmp_path / "a.csv", "--clusters", 3, "--variables", "winter, spring", "--format", "csv"
+            "intervals",
+            tmp_path / "a.csv",
+            "--clusters",
+            3,
+            "--variables",
+            "winter, spring",
+            "--no-standardize",
+            "--format",
+            "csv",
         )
         assert table.out.splitlines()[:2] == ["row,name,cluster", "1,T1,1"]
 
+    def test_a_raven_selection_counts_once(self, cli, tmp_path):
+        rows = [
+            "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq (Hz)\tMin Amp\tMax Amp"
+        ]
+        for n, low in enumerate([900, 950, 5000], 1):
+            start = f"1\t{n}.0\t{n}.5\t{low}\t{low + 3000}"
+            rows += [f"{n}\tWaveform 1\t{start}\t1\t2", f"{n}\tSpectrogram 1\t{start}\t\t"]
+        (tmp_path / "a.txt").write_text("\n".join(rows) + "\n")
+        assert cli("intervals", tmp_path / "a.txt", "--clusters", 2, "--format", "json").json["labels"] == [1, 1, 2]
+
     def test_many_clusters_fit_80_columns(self, cli):
-        out = cli("intervals", "--clusters", 11, "--starts", 5).out
+        out = cli("intervals", "--clusters", 11, "--standardize", "--starts", 5).out
         assert ("cluster 11" in out, max(map(len, out.splitlines())) <= 80) == (True, True)
 
     def test_a_mistake_names_the_file(self, cli, tmp_path):

@@ -1,4 +1,6 @@
+from collections import Counter
 from itertools import combinations, product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,12 +11,13 @@ from scipy.spatial.distance import squareform
 
 from bench.reference import subgroup as oracle
 from bench.suites import subgroup_simulation as simulation
-from symcore import _core
+from symcore import _core, progress
 from symcore.cognates import Cognates
 from symcore.errors import InputError
 from symcore.examples.subgroup import example
 from symcore.grouping.linkage import linkage
 from symcore.grouping.subgroup.method import subgroup
+from symcore.grouping.subgroup.trees import LanguageTree
 from symcore.readers.cognates.read import read_cognates
 
 ESTIMATORS = "slr", "sum", "mean", "pooled", "margin"
@@ -43,6 +46,15 @@ def splits(result, tree="broad front"):
     """Each split by both of its sides, with its support."""
     rows = result.groups.filter(tree=tree).select("languages", "support").rows()
     return {frozenset(side): share for group, share in rows for side in (group, set(result.languages) - set(group))}
+
+
+def topology(result):
+    return result.tree.newick(result.languages, lengths=False)
+
+
+def path_lengths(tree):
+    below = np.array([np.isin(tree.members[tree.top], members) for members in tree.members[:-1]])
+    return np.tensordot(tree.lengths, below[:, :, None] != below[:, None], 1)
 
 
 def merges_of(core, estimator):
@@ -94,7 +106,7 @@ def test_every_estimator_finds_indo_iranian_and_balto_slavic(verbs, estimator):
 
 
 def test_pooled_tree_of_the_verbs(verbs):
-    assert subgroup(verbs, **QUICK).newick == (
+    assert topology(subgroup(verbs, estimator="pooled", **QUICK)) == (
         "(((Anatolian,Tocharian),(Indic,Iranian)),(((Greek,Armenian),Albanian),(Italic,Celtic)),"
         "((Baltic,Slavic),Germanic));"
     )
@@ -104,7 +116,7 @@ def test_margin_puts_anatolian_first_weakly_and_only_through_single_branch_roots
     core, anatolian = _core.subgroup.Table(verbs.cells), verbs.languages.index("Anatolian")
     merges = merges_of(core, "margin")
     assert anatolian in merges[-1]
-    counts, _, _ = core.support("margin", merges, merges, True, 2000, 0, 1)
+    (counts, _), _, _ = core.support("margin", merges, merges, True, False, 2000, 0, 1)
     # The reference value is from 500 resamples.
     assert counts[-2] / 2000 == pytest.approx(0.49, abs=5 * np.sqrt(0.25 / 500 + 0.25 / 2000))
     assert anatolian not in merges_of(_core.subgroup.Table(verbs.cells[verbs.cells.sum(axis=1) > 1]), "margin")[-1]
@@ -116,11 +128,27 @@ def test_margin_puts_anatolian_first_weakly_and_only_through_single_branch_roots
 )
 def test_levels_agree_with_numpy(estimator, languages, roots, unknown):
     table = evolved(languages, roots, unknown)
-    result = subgroup(table, estimator=estimator, **QUICK)
+    result = subgroup(table, estimator=estimator, complete_roots=True, **QUICK)
     levels = result.pairs["slr" if estimator == "slr" else "level"]
     upper = np.triu_indices(languages, 1)
     np.testing.assert_allclose(levels, oracle.levels(table.cells, estimator)[upper], rtol=1e-8)
     assert (result.levels == result.levels.T).all()
+
+
+@pytest.mark.parametrize(("languages", "roots", "unknown"), [(5, 200, 0.1), (12, 1500, 0.15), (70, 900, 0.1)])
+def test_each_pair_pools_the_roots_known_in_both(languages, roots, unknown):
+    table, upper = evolved(languages, roots, unknown), np.triu_indices(languages, 1)
+    result = subgroup(table, **QUICK)
+    np.testing.assert_allclose(result.pairs["level"], oracle.pooled_pair_by_pair(table.cells)[upper], rtol=1e-10)
+    assert (result.left_out, result.roots_used) == ((), len(table.cells))
+
+
+def test_a_table_with_no_complete_root(tmp_path):
+    cells = evolved(6, 600).cells.copy()
+    cells[np.arange(len(cells)), np.arange(len(cells)) % 6] = -1
+    result = subgroup(named(cells), resamples=5, permutations=5)
+    result.plot(tmp_path / "tree.svg")
+    assert (result.to_dict()["slices"], len(result.languages)) == ([], 6)
 
 
 def test_unknown_is_not_absent():
@@ -130,7 +158,7 @@ def test_unknown_is_not_absent():
         first, second = table.cells[(table.cells[:, [i, j]] >= 0).all(axis=1)][:, [i, j]].T.astype(int)
         assert result.levels[i, j] == pytest.approx(first.sum() * second.sum() / (first @ second))
     complete = named(table.cells[(table.cells >= 0).all(axis=1)])
-    assert (subgroup(table, **QUICK).levels == subgroup(complete, **QUICK).levels).all()
+    assert (subgroup(table, complete_roots=True, **QUICK).levels == subgroup(complete, **QUICK).levels).all()
 
 
 def test_fragments_do_not_attract_each_other():
@@ -138,7 +166,8 @@ def test_fragments_do_not_attract_each_other():
     cells = np.tile(table.cells, (4, 1))
     cells[len(table.cells) :, [0, 3]] = -1
     whole, torn = (subgroup(each, estimator="slr", **QUICK) for each in (table, Cognates(table.languages, cells)))
-    assert (torn.newick, torn.nj_newick) == (whole.newick, whole.nj_newick)
+    assert topology(torn) == topology(whole)
+    assert torn.nj_tree.newick(table.languages, lengths=False) == whole.nj_tree.newick(table.languages, lengths=False)
     assert torn.levels[0, 3] == pytest.approx(whole.levels[0, 3])
 
 
@@ -164,7 +193,9 @@ def test_neighbour_joining_recovers_an_additive_tree(leaves):
 @pytest.mark.parametrize("estimator", ["slr", "mean", "pooled"])
 def test_support_agrees_with_a_numpy_bootstrap(estimator):
     table, resamples = evolved(19, 1200, unknown=0.01), 500
-    result = subgroup(table, estimator=estimator, resamples=4 * resamples, permutations=1)
+    result = subgroup(
+        table, estimator=estimator, complete_roots=True, support="own", resamples=4 * resamples, permutations=1
+    )
     counts = oracle.bootstrap(table.cells, estimator, resamples, np.random.default_rng(0))
     for tree, expected in zip((result.tree, result.nj_tree), counts, strict=True):
         for node, share in tree.support.items():
@@ -172,6 +203,80 @@ def test_support_agrees_with_a_numpy_bootstrap(estimator):
             other = expected[group if tree.rooted else min(group, group ^ (2**19 - 1))] / resamples
             # The added count keeps the margin honest where a share is near 0 or 1.
             assert abs(share - other) <= 5 * np.sqrt(1.25 * (share * (1 - share) + 1 / resamples) / resamples)
+
+
+def test_support_is_the_smaller_of_both_methods():
+    table, resamples = evolved(10, 800), 500
+    result = subgroup(table, resamples=4 * resamples, permutations=1)
+    patterns, rng = oracle.Patterns(table.cells), np.random.default_rng(0)
+    weights = rng.multinomial(len(table.cells), patterns.counts / len(table.cells), resamples)
+    counts = [
+        Counter(group for merges in oracle.neighbour_joining(levels).tolist() for group in oracle.groups(merges))
+        for levels in np.log([patterns.levels(each, "pooled") for each in weights]).swapaxes(0, 1)
+    ]
+    for node, share in result.tree.support.items():
+        group = sum(1 << leaf for leaf in result.tree.members[node])
+        other = min(count[min(group, group ^ 1023)] for count in counts) / resamples
+        assert abs(share - other) <= 5 * np.sqrt(1.25 * (share * (1 - share) + 1 / resamples) / resamples)
+
+
+def test_resamples_of_incomplete_roots_agree_with_numpy():
+    table, rng = evolved(8, 500, unknown=0.15), np.random.default_rng(0)
+    result = subgroup(table, estimator="pooled", support="own", resamples=1200, permutations=1)
+    levels = (oracle.pooled_pair_by_pair(rng.choice(table.cells, len(table.cells))) for _ in range(300))
+    trees = [oracle.groups(linkage(each)[:, :2].astype(int).tolist()) for each in levels]
+    for node, share in result.tree.support.items():
+        group = sum(1 << leaf for leaf in result.tree.members[node])
+        other = np.mean([min(group, group ^ 255) in tree for tree in trees])
+        assert abs(share - other) <= 5 * np.sqrt(1.25 * (share * (1 - share) + 1 / 300) / 300)
+
+
+@pytest.mark.parametrize("rooted", [False, True])
+@pytest.mark.parametrize("leaves", [2, 3, 4, 5, 9, 40])
+def test_branch_lengths_add_up_to_additive_distances_wherever_the_root_is(leaves, rooted):
+    rng = np.random.default_rng(leaves)
+    true, tips = linkage(rng.random((leaves, leaves)), "complete"), rng.random(leaves)
+    distances = squareform(cophenet(true)) + (tips + tips[:, None]) * (1 - np.eye(leaves))
+    tree = LanguageTree.of(true[:, :2].astype(int).tolist(), [None] * (leaves - 1), distances, rooted=rooted)
+    assert path_lengths(tree) == pytest.approx(distances)
+    for group in tree.members[:-1]:
+        moved = tree.rooted_on(group)
+        assert group in [moved.members[branch] for branch in moved.children[moved.top]]
+        assert path_lengths(moved) == pytest.approx(distances)
+
+
+def test_a_length_is_minus_ln_of_the_share_in_common():
+    cells = np.array([[1, 1]] * 6 + [[1, 0]] * 2 + [[0, 1]] * 12 + [[1, -1]] * 5)
+    assert subgroup(named(cells), **QUICK).newick == f"(L0:{np.log(2) / 2:.6f},L1:{np.log(2) / 2:.6f});"
+
+
+def test_a_word_list_gives_its_true_tree():
+    table = read_cognates(Path(__file__).parents[1] / "data" / "wordlist_known_tree.tsv")
+    result = subgroup(table, outgroup=["OutA", "outb"])
+    # A language's name spells its path from the root.
+    true = {
+        frozenset(n for n in table.languages if n.startswith(name[:end]))
+        for name in table.languages
+        for end in range(1, 5)
+    }
+    found = {frozenset(result.languages[leaf] for leaf in result.tree.members[node]) for node in result.tree.support}
+    assert found == {group for group in true if len(group) > 1}
+    assert result.conventions["null"] == "words"
+    assert (result.rooted, result.p_value, result.newick) == (True, 1 / 200, result.nj_newick)
+
+
+def test_rooting_keeps_each_support_with_its_split():
+    table = evolved(9, 600)
+    plain = splits(subgroup(table, resamples=50, permutations=1), "neighbour joining")
+    for name in table.languages:
+        rooted = splits(subgroup(table, outgroup=name, resamples=50, permutations=1), "neighbour joining")
+        assert {group: share for group, share in rooted.items() if share is not None} == plain
+
+
+def test_progress_rises_to_the_end():
+    with progress.listening((shares := []).append):
+        subgroup(example())
+    assert (shares == sorted(shares), shares[-1], max(shares[:-1]) < 1) == (True, 1, True)
 
 
 def test_a_tie_does_not_pass_for_support():
@@ -191,7 +296,7 @@ def test_the_seed_decides_and_threads_do_not():
 def test_example_gives_its_true_tree_and_stands_out_from_its_twins():
     result = subgroup(example())
     true = "((('North A','North B'),'North C'),(('South A','South B'),'South C'),('Island A','Island B'));"
-    assert subgroup(example(), **QUICK).newick == true
+    assert topology(subgroup(example(), **QUICK)) == true
     assert result.groups["in_both"].all()
     assert result.p_value == 1 / 200
 
@@ -208,7 +313,7 @@ def test_p_value_is_uniform_without_a_tree_and_twins_show_the_bias():
 def test_twins_agree_with_numpy():
     cells = evolved(9, 600).cells
     # The mean over many starting tables, since the twins of one run share theirs.
-    ours = [_core.subgroup.Table(cells).twins("pooled", 1, seed, 1)[0, 0] for seed in range(200)]
+    ours = [_core.subgroup.Table(cells).twins("pooled", False, 1, seed, 1)[0, 0] for seed in range(200)]
     theirs = [oracle.pooled_twins(cells, 1, np.random.default_rng(seed))[0] for seed in range(60)]
     assert np.mean(ours) == pytest.approx(np.mean(theirs), abs=5 * np.std(ours) * np.sqrt(1 / 200 + 1 / 60))
 
@@ -236,19 +341,20 @@ def test_two_languages_with_nothing_in_common(estimator):
 
 def test_a_pair_that_shares_only_incomplete_roots():
     table = named(np.array([[1, 1, -1], [1, 0, 1], [0, 1, 1]]))
-    with pytest.raises(InputError, match=r"'L0' and 'L1' share no root among the 2 .*estimator=.slr.*'L2'"):
-        subgroup(table)
+    with pytest.raises(InputError, match=r"'L0' and 'L1' share no root among the 2 .*estimator=.pooled.*'L2'"):
+        subgroup(table, estimator="sum")
     assert "resamples some pair shared no root" in " ".join(subgroup(table, estimator="slr").notes)
 
 
-def test_fragments_are_left_out_of_the_slices_unless_asked_for():
+def test_fragments_are_left_out_only_where_roots_must_be_complete():
     cells = evolved(8, 4000).cells.copy()
     cells[400:, 3] = -1
-    result = subgroup(named(cells), **QUICK)
+    assert subgroup(named(cells), **QUICK).left_out == ()
+    result = subgroup(named(cells), complete_roots=True, **QUICK)
     assert result.left_out == ("L3",)
     assert repr(result).startswith("Languages left out")
     assert (result.levels == subgroup(named(np.delete(cells, 3, axis=1)), **QUICK).levels).all()
-    assert subgroup(named(cells), only=named(cells).languages, **QUICK).left_out == ()
+    assert subgroup(named(cells), only=named(cells).languages, complete_roots=True, **QUICK).left_out == ()
     assert subgroup(named(cells), estimator="slr", **QUICK).left_out == ()
 
 
@@ -273,7 +379,10 @@ def test_degenerate_tables_give_no_nan(estimator, patterns):
 
 def test_newick_quotes_names_and_has_three_branches_if_unrooted():
     table = Cognates(["Old Irish", "K'iche'", "Serbo-Croatian", "a(b):c"], table_of(WORKED).cells)
-    assert subgroup(table, estimator="slr", **QUICK).newick == "(('Old Irish','K''iche'''),(Serbo-Croatian,'a(b):c'));"
+    assert (
+        topology(subgroup(table, estimator="slr", **QUICK)) == "(('Old Irish','K''iche'''),(Serbo-Croatian,'a(b):c'));"
+    )
+    assert "('Old_Irish':" in subgroup(Cognates(["Old_Irish", *"BCD"], table.cells), **QUICK).newick
     result = subgroup(evolved(30, 2000), **QUICK)
     for tree in result.tree, result.nj_tree:
         sizes = [len(tree.members[branch]) for branch in tree.children[tree.top]]
@@ -295,6 +404,10 @@ def test_frames_are_accepted():
         ({"resamples": -1}, "resamples must be"),
         ({"permutations": 10**9}, "permutations must be"),
         ({"exclude": ["E"]}, "there is no language 'E'"),
+        ({"outgroup": ["A", "C"]}, "no branch of the tree parts 'A', 'C'"),
+        ({"outgroup": "A", "exclude": "A"}, "the outgroup must be some"),
+        ({"outgroup": list("ABCD")}, "the outgroup must be some"),
+        ({"null": "words"}, "only a word list with concepts"),
         ({"only": ["A"]}, "at least two languages"),
     ],
 )
@@ -311,10 +424,11 @@ def test_the_core_checks_its_arguments():
         lambda: _core.subgroup.Table(np.full((3, 3), 2, np.int8)),
         lambda: _core.subgroup.Table(np.broadcast_to(np.int8(1), (10**9, 10**9))),
         lambda: core.levels("other"),
-        lambda: core.support("slr", tree[:2], tree, True, 1, 0, 1),
-        lambda: core.support("slr", tree, [[0, 1], [2, 5], [4, 5]], True, 1, 0, 1),
-        lambda: core.support("slr", tree, tree, True, 10**12, 0, 1),
-        lambda: core.twins("slr", 10**12, 0, 1),
+        lambda: core.support("slr", tree[:2], tree, True, True, 1, 0, 1),
+        lambda: core.support("slr", tree, [[0, 1], [2, 5], [4, 5]], True, True, 1, 0, 1),
+        lambda: core.support("slr", tree, tree, True, True, 10**12, 0, 1),
+        lambda: core.twins("slr", True, 10**12, 0, 1),
+        lambda: _core.subgroup.word_twins(np.ones((2, 3), np.int8), np.array([0, 2], np.uint32), "slr", 1, 0, 1),
         lambda: _core.subgroup.neighbour_joining(np.zeros((2, 3))),
         lambda: _core.subgroup.neighbour_joining(np.full((3, 3), np.nan)),
     ]

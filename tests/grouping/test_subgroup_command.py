@@ -38,11 +38,13 @@ def test_skipped_slices_are_reported_first(cli, roots):
     out = cli("subgroup", roots).out
     assert "mislead" not in out
     assert "\x1b" not in out
-    assert "pooled (unrooted)" in out
+    assert "Neighbour joining (unrooted)" in out
     assert "symcore's own" in out
 
 
-@pytest.mark.parametrize("options", [[], ["--estimator", "slr", "--exclude", "A", "--exclude", "B"]])
+@pytest.mark.parametrize(
+    "options", [[], ["--outgroup", "A"], ["--estimator", "slr", "--exclude", "A", "--exclude", "B"]]
+)
 def test_plot(cli, roots, tmp_path, options):
     assert cli("subgroup", roots, *options, "--plot", tmp_path / "tree.svg").status == 0
     assert "=$D$" in (tmp_path / "tree.svg").read_text()

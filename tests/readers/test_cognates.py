@@ -1,4 +1,6 @@
 import json
+import sys
+from zipfile import ZipFile
 
 import numpy as np
 import polars as pl
@@ -48,6 +50,14 @@ SAME = {
     "words for marks": TABLE.replace("1", "TRUE").replace("0", "false"),
     "decimals": TABLE.replace("0", "0.0").replace("1", "1.0"),
     "as NumPy saves numbers": TABLE.replace("0", "0.000e+00").replace("1", "1.000e+00"),
+    "one language with exponents": TABLE.replace("a,1", "a,1E+00")
+    .replace("b,0", "b,0E+00")
+    .replace("c,1", "c,10e-1")
+    .replace("d,0", "d,0e0"),
+    "a long scorer first": '<scorer id="c">\n' + "1.K.C\t5.00\t5.00\n" * 5000 + "</scorer>\n" + LIST,
+    "an alignment last": LIST + '\n<msa id="1">\n1\tLatin\tm\ta\n</msa>\n',
+    "EDICTOR": nexus().replace("begin data", "BEGIN CHARACTERS;\n concept_1=1-2; [hand]\nEND;\nbegin data"),
+    "an exclusion that is not in force": nexus() + "begin assumptions; exset some = 1-2; end;",
     "full-width digits": TABLE.replace("1", "１"),
     "concepts typed in several ways": LIST.replace("Latin\thand", "Latin\tHand.").replace(
         "Latin\teye", "Latin\tｅｙｅ"
@@ -107,7 +117,43 @@ def test_partial_cognates_and_lists_without_concepts(read):
     assert read("DOCULECT,COGIDS\nA,1 2\nB,2\nB,3\n").cells.tolist() == [[1, 0], [1, 1], [0, 1]]
 
 
+@pytest.mark.parametrize("several", ["1,2", "1; 2", "2 1", "1/2", "1, 2, 0"])
+def test_a_word_in_several_cognate_sets(read, several):
+    table = read(f'DOCULECT,CONCEPT,Cognacy\nA,sun,1\nB,sun,"{several}"\nC,sun,2\n')
+    assert table.cells.tolist() == [[1, 1, 0], [0, 1, 1]]
+
+
+@pytest.mark.parametrize(("sure", "doubtful"), [("1", "1?"), ("1", "?1"), ("sun-1", "sun-1 ?"), ("a", "a?")])
+def test_a_doubtful_cognate_is_unknown(read, sure, doubtful):
+    table = read(f"DOCULECT,CONCEPT,Cognacy\nA,sun,{sure}\nB,sun,{doubtful}\nC,sun,{doubtful}\nC,sun,{sure}\n")
+    assert table.cells.tolist() == [[1, -1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        (nexus(more="eliminate 4;"), [0, 1, 2]),
+        (nexus(more="ELIMINATE [doubtful] 1 3 - .;"), [1]),
+        (nexus() + "begin assumptions; exset * odd = 1-.\\2; end;", [1, 3]),
+    ],
+)
+def test_nexus_characters_that_are_excluded(read, text, kept):
+    assert read(text).cells.tolist() == [CELLS[root] for root in kept]
+
+
+def test_nexus_names_its_extra(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "commonnexus.blocks.characters", None)
+    with pytest.raises(InputError, match=r"reading NEXUS needs an extra: .*\[nexus\]"):
+        read(nexus())
+
+
 REFUSED = {
+    "column 'Latin', data row 1: 'ja'": "root,A,Latin,B\na,1,ja,1\nb,0,nein,1\nc,1,ja,0\n",
+    "column 'Latin', data row 1: '100%'": "root,A,B,Latin\na,1,1,100%\nb,0,1,0%\nc,1,0,0%\n",
+    "'1,234' could be one id or several": LIST + "6\tLatin\teye\t1,234\tx\n",
+    r"'\(4\)' is not a whole number": LIST + "6\tGothic\teye\t(4)\tx\n",
+    "excludes the characters 'loans'": nexus(more="eliminate loans;"),
+    "excludes the characters '3-9'": nexus(more="eliminate 3-9;"),
     "column 'Latin', data row 4: '2' is not 1, 0": TABLE.replace("d,0,1", "d,0,2"),
     "data row 2: 'o'": TABLE.replace("b,0", "b,o").replace("d,0", "d,o"),
     "data row 5: '2'": TABLE + "all,2,2,1\n",
@@ -117,7 +163,7 @@ REFUSED = {
     "two languages are named 'A'": "language,a,b\nA,1,0\nA,1,1\n",
     "without cognate ids": "Language_ID,Parameter_ID,Form\nA,hand,manus\n",
     "data row 6: the language is missing": LIST + "6\t\teye\t4\tx\n",
-    "data row 16: '4, 5' is not a whole number": LIST + "6\tLatin\teye\t4\tx\n" * 10 + "7\tLatin\teye\t4, 5\tx\n",
+    "data row 16: '4 or 5' is not a whole number": LIST + "6\tLatin\teye\t4\tx\n" * 10 + "7\tLatin\teye\t4 or 5\tx\n",
     "has the state '2' at character 3": nexus(ROWS.replace("1010", "1020")),
     "not NTAX|well-formed": nexus(ROWS.replace("1010", "101")),
     "2 whole rows": nexus(ROWS.replace("Gothic", "Latin")),
@@ -169,6 +215,23 @@ def test_cldf_by_file_or_folder(cldf):
         assert (table.languages, table.cells.tolist()) == (LANGUAGES, CELLS)
 
 
+def test_cldf_is_read_as_its_metadata_say(cldf):
+    description = json.loads(cldf.read_text())
+    description["dialect"] = {"commentPrefix": "#", "encoding": "cp1252"}
+    forms, judgements, _ = description["tables"]
+    forms["tableSchema"]["columns"][1] |= {"default": "0"}
+    judgements["tableSchema"]["columns"][1] |= {"titles": "Set"}
+    cldf.write_text(json.dumps(description))
+    words, sets, languages = (cldf.with_name(f"{name}.csv") for name in "wcl")
+    words.write_text(words.read_text().replace(",0,", ",,"))
+    languages.write_bytes(languages.read_text().replace("Latin", "Latín").encode("cp1252"))
+    with ZipFile(f"{sets}.zip", "w") as archive:
+        archive.writestr("c.csv", sets.read_text().replace("f,s", "f,Set") + "#0,-1\n")
+    sets.unlink()
+    table = read_cognates(cldf)
+    assert (table.languages, table.cells.tolist()) == (("Old-Irish", "Latín", "Gothic"), CELLS)
+
+
 def test_cldf_languages_of_one_name_stay_apart(cldf):
     cldf.with_name("l.csv").write_text("n,title\n0,Greek\n1,Greek\n")
     assert read_cognates(cldf).languages == ("Greek (0)", "Greek (1)", "2")
@@ -178,7 +241,7 @@ def test_cldf_languages_of_one_name_stay_apart(cldf):
     ("old", "new", "message"),
     [
         ("CognateTable", "ValueTable", "has no CognateTable"),
-        ("c.csv", "gone.csv", "gone.csv: there is no such file"),
+        ("c.csv", "gone.csv", "gone.csv cannot be read .No such file"),
         ('"tables"', '"dialect": "other.json", "tables"', "outside the file"),
         ('"tables"', '"tables', "not valid CLDF"),
     ],

@@ -24,13 +24,19 @@ class Table:
         front: Sequence[Sequence[int]],
         neighbours: Sequence[Sequence[int]],
         rooted: bool,
+        both: bool,
         resamples: int,
         seed: int,
         threads: int,
     ) -> tuple[list[list[int]], list[list[int]], int]:
-        """How many broad fronts have each merge of both trees; how many joined trees; resamples with no level."""
+        """Each tree's support by its own method and, with `both`, by a second; resamples with an undefined level."""
 
     def twins(self, estimator: str, by_slice: bool, count: int, seed: int, threads: int) -> NDArray[np.float64]:
         """A row (spread, correlation) for each shuffled table."""
+
+def word_twins(
+    cells: NDArray[np.int8], concepts: NDArray[np.uint32], estimator: str, count: int, seed: int, threads: int
+) -> NDArray[np.float64]:
+    """As `Table.twins`, for languages that trade whole words of one concept."""
 
 def neighbour_joining(distances: NDArray[np.float64]) -> list[list[int]]: ...

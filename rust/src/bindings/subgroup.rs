@@ -5,7 +5,7 @@ pub mod subgroup {
     use std::sync::Arc;
 
     use numpy::ndarray::Array2;
-    use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2, PyUntypedArrayMethods};
+    use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
     use pyo3::prelude::*;
 
     use crate::bindings::arrays::Copied;
@@ -61,6 +61,7 @@ pub mod subgroup {
             front: Vec<Merge>,
             neighbours: Vec<Merge>,
             rooted: bool,
+            both: bool,
             resamples: usize,
             seed: u64,
             threads: usize,
@@ -73,9 +74,9 @@ pub mod subgroup {
                 ensure!(tree.len() + 1 == leaves && in_order, "a tree must merge the table's languages");
             }
             let support = interruptible(py, threads, move |work| {
-                core::support(&table, estimator, [&front, &neighbours], rooted, resamples, seed, work)
+                core::support(&table, estimator, [&front, &neighbours], rooted, both, resamples, seed, work)
             })?;
-            Ok((support.front, support.neighbours, support.with_gaps))
+            Ok((support.own, support.second, support.with_gaps))
         }
 
         fn twins<'py>(
@@ -91,9 +92,33 @@ pub mod subgroup {
             ensure!(count <= MAX_REPLICATES, "there can be at most {MAX_REPLICATES} twins");
             let twins =
                 interruptible(py, threads, move |work| core::twins(&table, estimator, by_slice, count, seed, work))?;
-            let rows: Vec<_> = twins.iter().map(|twin| [twin.spread, twin.correlation]).collect();
-            Ok(Array2::from(rows).into_pyarray(py))
+            Ok(rows(py, &twins))
         }
+    }
+
+    #[pyfunction]
+    fn word_twins<'py>(
+        py: Python<'py>,
+        cells: PyReadonlyArray2<'_, i8>,
+        concepts: PyReadonlyArray1<'_, u32>,
+        estimator: &str,
+        count: usize,
+        seed: u64,
+        threads: usize,
+    ) -> PyResult<Matrix<'py>> {
+        let (roots, languages, estimator) = (cells.shape()[0], cells.shape()[1], named(estimator)?);
+        ensure!(roots.max(concepts.len()) <= MAX_ROOTS && languages <= MAX_LANGUAGES, "the table is too large");
+        ensure!(count <= MAX_REPLICATES, "there can be at most {MAX_REPLICATES} twins");
+        let (cells, concepts) = (cells.copied()?, concepts.copied()?);
+        let twins = interruptible(py, threads, move |work| {
+            core::word_twins(&core::WordList::new(cells, languages, concepts)?, estimator, count, seed, work)
+        })?;
+        Ok(rows(py, &twins))
+    }
+
+    fn rows<'py>(py: Python<'py>, twins: &[Summary]) -> Matrix<'py> {
+        let rows: Vec<_> = twins.iter().map(|twin| [twin.spread, twin.correlation]).collect();
+        Array2::from(rows).into_pyarray(py)
     }
 
     #[pyfunction]

@@ -20,6 +20,8 @@ ROWS = 500
 ROWS_PER_CLUSTER = 10
 FEWEST_STARTS = 4
 ROWS_TIMES_STARTS = 2000
+# How far from a point rows still count towards its density, in halves of the distance between two prototypes.
+REACH = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -146,15 +148,21 @@ def _deepest_gap(points: Floats, found: _core.intervals.Partition) -> float:
     # Squared distances to each prototype, less a term that is the same for all of them.
     scores = squares - 2 * rows @ centres.T
     between = squares + squares[:, None] - 2 * products
-    deepest = -np.inf
+    own, deepest = scores.argmin(axis=1), -np.inf
+    own_scores = scores.min(axis=1)
     for first, second in _spanning_tree(between):
         if between[first, second] <= 0:
             continue
         # The prototypes lie at -1 and 1.
         places = (scores[:, first] - scores[:, second]) / between[first, second]
-        on_border = scores + np.outer(places, products[second] - products[first])
-        places = places[np.isin(on_border.argmin(axis=1), (first, second))]
-        left, middle, right = np.maximum(1 - np.abs(places - [[-1], [0], [1]]), 0)
+        # Moving a row along the pair's line onto their border adds its place times this to its scores.
+        slopes = products[second] - products[first]
+        # Most rows then still lie nearer their own prototype, which is quicker to see than which is nearest.
+        near = own_scores + places * slopes[own] >= scores[:, first] + places * slopes[first]
+        near |= own == second
+        nearest = (scores[near] + np.outer(places[near], slopes)).argmin(axis=1)
+        places = places[near][(nearest == first) | (nearest == second)]
+        left, middle, right = np.maximum(1 - np.abs(places - [[-1], [0], [1]]) / REACH, 0)
         surplus = min(left, right, key=np.sum) - middle
         deepest = max(deepest, surplus.sum() / np.sqrt(surplus @ surplus + 1))
     return float(deepest)

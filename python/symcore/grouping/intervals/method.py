@@ -123,8 +123,8 @@ def intervals(
             points /= scales[:, None]
         sample = Sample.of(found.values, null, clusters, starts, bool(standardize), seed)
         search, agreement = Search(points, formula, seed, threads), None
-        # The work of each stage, in rows times starts.
-        searching, testing = rows * starts, len(sample.points) * sample.starts * (permutations + 1)
+        # The work of each stage, in rows times starts. Twins have no clusters, so their starts take more rounds.
+        searching, testing = rows * starts, 3 * len(sample.points) * sample.starts * (permutations + 1)
         work = searching * (1 + tries_both) + testing
         with progress.stage(0, searching, work):
             best = search.best(clusters, starts)

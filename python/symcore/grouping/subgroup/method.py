@@ -22,7 +22,7 @@ from symcore.grouping.subgroup.trees import LanguageTree
 from symcore.resampling.comparison import compare
 
 # About how much longer a shuffled table takes than a resample, for the progress bar.
-_RESAMPLES_PER_TWIN = 10
+_RESAMPLES_PER_TWIN = 4
 
 
 def subgroup(
@@ -36,7 +36,7 @@ def subgroup(
     complete_roots: bool = False,
     support: Support = "both",
     resamples: int = 500,
-    null: Null = "slices",
+    null: Null | None = None,
     permutations: int = 199,
     rng: checks.Rng = 0,
     threads: int | None = None,
@@ -49,13 +49,14 @@ def subgroup(
         estimator: `slr` uses all roots at once. The others slice them by how many languages have each: `mean` is
             Holm's and `sum` its sum; `pooled` (the default) and the experimental `margin` are symcore's own, and skip
             no slice.
-        tree: The tree to give: by default neighbour joining or, if an estimator is named, the broad front of its levels.
+        tree: By default neighbour joining or, if an estimator is named, the broad front of its levels.
         only: Use just these languages, however little is known of them.
         exclude: Leave these languages out.
         complete_roots: Let `pooled` use only the roots known in every language, as the other sliced estimators do.
-        support: A group's support is the smaller of those that `both` methods give it, or that of its `own` method.
+        support: A group's support is the smaller of those from `both` its own method and a second, or its `own`.
         resamples: How many bootstrap resamples of the roots to draw, for the support of groups; 0 for none.
-        null: Shuffled tables keep each root's frequency, and each language's residues in all `slices` or as `totals`.
+        null: How tables are shuffled. Languages trade whole `words` (the default for a word list), or roots within
+            `slices` (for other tables), or any roots, keeping only their `totals`.
         permutations: How many shuffled tables to draw.
         rng: The seed, or a NumPy generator to draw it from.
         threads: Threads to use; the numbers do not depend on it.
@@ -65,17 +66,21 @@ def subgroup(
     checks.choice("estimator", estimator, Estimator)
     checks.choice("tree", tree, TreeMethod)
     checks.choice("support", support, Support)
-    checks.choice("null", null, Null)
     resamples = checks.whole("resamples", resamples, 0, _core.subgroup.MAX_REPLICATES)
     permutations = checks.whole("permutations", permutations, 1, _core.subgroup.MAX_REPLICATES)
     seed, threads = checks.seed(rng), checks.threads(threads)
     complete_roots = estimator not in ("slr", "pooled") or (estimator == "pooled" and complete_roots)
     formula = "pooled-complete" if estimator == "pooled" and complete_roots else estimator
     table = table if isinstance(table, Cognates) else Cognates.from_table(table)
+    null = null or ("slices" if table.concepts is None else "words")
+    checks.choice("null", null, Null)
+    if null == "words" and table.concepts is None:
+        raise InputError(f"only a word list with concepts has words to trade; use {option('null', 'slices')}")
     outside, table = selection.named(table, outgroup), selection.selected(table, only, exclude)
     if left_out := (selection.too_little_known(table) if complete_roots and only is None else ()):
         table = selection.selected(table, None, left_out)
     names, complete = table.languages, selection.complete(table)
+    used = complete if complete_roots else table
     if not outside < set(names):
         raise InputError(f"the outgroup must be some, but not all, of the languages in the tree: {listed(names)}")
 
@@ -83,13 +88,13 @@ def subgroup(
     slr, shared_anywhere, *_ = core.levels("slr")
     _refuse_unrelated_pairs(table, shared_anywhere, None)
     levels, shared, slices_used, settled, (spread, correlation) = core.levels(formula)
-    _refuse_unrelated_pairs(table, shared, len(complete))
+    _refuse_unrelated_pairs(table, shared, len(complete.cells))
     if not settled:
         raise InputError(
             "the weights of 'margin' do not settle, as when a language has every root that another has; "
             f"use {option('estimator', 'pooled')}"
         )
-    slices = _slices(complete)
+    slices = _slices(complete.cells)
     skipped = (
         len(slices.filter(pl.col("frequency") > 1)) - slices_used
         if estimator in ("mean", "sum")
@@ -106,16 +111,19 @@ def subgroup(
     joins = _core.subgroup.neighbour_joining(np.log(slr))
     rooted, lead = estimator == "slr" and not outside, int(tree == "neighbour-joining")
     places = [place for place, name in enumerate(names) if name in outside]
-    if outside and not LanguageTree.of((merges, joins)[lead], [None] * len(joins), distances, rooted=False).rooted_on(places):
+    if outside and not LanguageTree.of((merges, joins)[lead], [None] * len(joins), distances, rooted=False).rooted_on(
+        places
+    ):
         raise InputError(
             f"no branch of the tree parts {listed(sorted(outside))} from the other languages; "
             f"name one of them as the {option('outgroup')}, or look at the tree without one"
         )
     shuffling = permutations * _RESAMPLES_PER_TWIN
     with progress.stage(0, resamples, resamples + shuffling):
-        *counts, with_gaps = core.support(formula, merges, joins, rooted, resamples, seed, threads)
-    # The axes are the method that made the resamples' trees, the tree, and its merges.
-    found = np.array(counts).min(axis=0) if support == "both" else np.array(counts).diagonal().T
+        own, second, with_gaps = core.support(
+            formula, merges, joins, rooted, support == "both", resamples, seed, threads
+        )
+    found = np.minimum(own, second) if support == "both" else np.array(own)
     shares = (found / resamples).tolist() if resamples else [[None] * len(merges)] * 2
     trees = [
         LanguageTree.of(merges, shares[0], distances, rooted=rooted),
@@ -123,14 +131,13 @@ def subgroup(
     ]
     trees = [each.rooted_on(places) or each for each in trees] if outside else trees
     with progress.stage(resamples, shuffling, resamples + shuffling):
-        shuffled = _core.subgroup.Table(complete) if complete_roots else core
-        twins = shuffled.twins(formula, null == "slices", permutations, seed, threads)
+        twins = _twins(used, null, formula, permutations, seed, threads)
     spread_test, correlation_test = compare(spread, twins[:, 0], "greater"), compare(correlation, twins[:, 1])
 
     # Every level is finite, so every table has a spread.
     assert spread_test.null_mean is not None and spread_test.p_value is not None
 
-    notes = [*_cautions(table, estimator, pairs, left_out, len(complete), complete_roots)]
+    notes = [*_cautions(table, estimator, pairs, left_out, len(complete.cells), complete_roots)]
     if outside and not trees[1 - lead].rooted:
         notes.append("The other method's tree does not have the outgroup as a group, so it is left unrooted.")
     if len(names) < 4 and not trees[lead].rooted:
@@ -147,7 +154,7 @@ def subgroup(
         languages=names,
         left_out=left_out,
         roots=len(table.cells),
-        roots_used=len(complete if complete_roots else table.cells),
+        roots_used=len(used.cells),
         skipped_slices=int(pairs["skipped_slices"].sum()),
         residues=np.diag(shared).astype(np.int64),
         shared=shared.astype(np.int64),
@@ -181,6 +188,13 @@ def subgroup(
     )
 
 
+def _twins(table: Cognates, null: Null, formula: str, count: int, seed: int, threads: int) -> NDArray[np.float64]:
+    if null != "words" or table.concepts is None:
+        return _core.subgroup.Table(table.cells).twins(formula, null == "slices", count, seed, threads)
+    concepts = np.unique(table.concepts, return_inverse=True)[1].astype(np.uint32)
+    return _core.subgroup.word_twins(table.cells, concepts, formula, count, seed, threads)
+
+
 def _refuse_unrelated_pairs(table: Cognates, shared: NDArray[np.float64], complete: int | None) -> None:
     """Refuse a pair that shares no root, among all roots or among the `complete` ones."""
     unrelated = np.argwhere(np.triu(shared == 0, 1))
@@ -194,7 +208,10 @@ def _refuse_unrelated_pairs(table: Cognates, shared: NDArray[np.float64], comple
     else:
         culprit = table.languages[(table.cells == UNKNOWN).sum(axis=0).argmax()]
         among = f" among the {complete:,} that are known in every language"
-        fix = f"use {option('estimator', 'pooled')} on all roots, or {option('exclude')} the least known languages, such as {culprit!r}"
+        fix = (
+            f"use {option('estimator', 'pooled')} on all roots, or {option('exclude')} the least known languages, "
+            f"such as {culprit!r}"
+        )
     raise InputError(
         f"{first!r} and {second!r} share no root{among}{more}, so their separation level is undefined and there is no "
         f"tree; {fix}"
@@ -249,7 +266,12 @@ def _groups(names: tuple[str, ...], front: LanguageTree, nj: LanguageTree, level
 
 
 def _cautions(
-    table: Cognates, estimator: Estimator, pairs: pl.DataFrame, left_out: tuple[str, ...], complete: int, complete_roots: bool
+    table: Cognates,
+    estimator: Estimator,
+    pairs: pl.DataFrame,
+    left_out: tuple[str, ...],
+    complete: int,
+    complete_roots: bool,
 ) -> Iterator[str]:
     if skipping := (pairs["skipped_slices"] > 0).sum():
         yield (

@@ -13,7 +13,7 @@ from symcore.result import PYTHON_ONLY, Result
 Estimator: TypeAlias = Literal["pooled", "margin", "slr", "mean", "sum"]
 TreeMethod: TypeAlias = Literal["neighbour-joining", "broad-front"]
 Support: TypeAlias = Literal["both", "own"]
-Null: TypeAlias = Literal["slices", "totals"]
+Null: TypeAlias = Literal["words", "slices", "totals"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -38,7 +38,7 @@ class SubgroupResult(Result):
             share), the `length` of its branch, `level` (the mean between its two branches) and `in_both`, which says
             whether the other tree has the same split.
         spread: The standard deviation of the logarithms of the levels.
-        shuffled_spread: Its mean in tables that keep only each root's frequency and each language's residues by slice.
+        shuffled_spread: Its mean in the shuffled tables.
         p_value: The share of those tables, with this one counted in, whose spread is at least as large.
         residue_correlation: Of the logarithms of the levels with those of the products of residues.
         shuffled_residue_correlation: Its mean in the shuffled tables, which shows the estimator's bias.

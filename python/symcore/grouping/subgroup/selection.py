@@ -27,13 +27,16 @@ def selected(table: Cognates, only: Iterable[str] | None, exclude: Iterable[str]
     languages, present = tuple(name for name in table.languages if name in wanted), cells == PRESENT
     if not (has_roots := present.any(axis=0)).all():
         raise InputError(f"{languages[has_roots.argmin()]!r} has no roots; leave it out with {option('exclude')}")
-    return Cognates(languages, cells[present.any(axis=1)], table.origin)
+    return _roots(table, present.any(axis=1), languages, cells)
 
 
-def complete(table: Cognates) -> NDArray[np.int8]:
+def complete(table: Cognates) -> Cognates:
     """The roots that are known in every language."""
-    cells: NDArray[np.int8] = table.cells[(table.cells != UNKNOWN).all(axis=1)]
-    return cells
+    return _roots(table, (table.cells != UNKNOWN).all(axis=1), table.languages, table.cells)
+
+
+def _roots(table: Cognates, kept: NDArray[np.bool], languages: tuple[str, ...], cells: NDArray[np.int8]) -> Cognates:
+    return Cognates(languages, cells[kept], table.origin, None if table.concepts is None else table.concepts[kept])
 
 
 def share_known_in_both(table: Cognates) -> NDArray[np.float64]:

@@ -5,6 +5,7 @@ import json
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from zipfile import BadZipFile
@@ -61,9 +62,7 @@ def read(metadata: str, folder: Path) -> Cognates:
     named = dict(table("LanguageTable", id="id", name="name").iter_rows())
     names = [named.get(language, language) for language in cognates.languages]
     pairs = zip(names, cognates.languages, strict=True)
-    return Cognates(
-        tuple(f"{name} ({id})" if names.count(name) > 1 else name for name, id in pairs), cognates.cells, "CLDF"
-    )
+    return replace(cognates, languages=tuple(f"{name} ({id})" if names.count(name) > 1 else name for name, id in pairs))
 
 
 def _items(cell: object) -> list[str]:

@@ -64,7 +64,7 @@ def _matrix(text: str) -> tuple[dict[str, dict[str, Any]], set[int]]:
 
     nexus = Nexus(_BINARY.sub(r"\1standard", text))
     # EDICTOR lists its concepts in a CHARACTERS block that has no matrix.
-    blocks = [block for block in nexus.iter_blocks() if block.name not in _DATA or "MATRIX" in block.commands]
+    blocks = [block for block in nexus.iter_blocks() if block.name not in _DATA or _has_matrix(block)]
     if sum(block.name in _DATA for block in blocks) != 1:
         raise InputError("must hold exactly one DATA or CHARACTERS block with a MATRIX, closed by END;")
     nexus = Nexus([command for block in blocks for command in block])
@@ -88,8 +88,13 @@ def _matrix(text: str) -> tuple[dict[str, dict[str, Any]], set[int]]:
     return matrix, {place for found in lists if found for place in _places(found[1], characters)}
 
 
+def _has_matrix(block: Any) -> bool:
+    return any(command.name == "MATRIX" for command in block)
+
+
 def _bare(command: Any) -> str:
-    return f"{command.name} " + "".join(map(str, command.iter_payload_tokens())).strip()
+    """A command without its comments."""
+    return re.sub(r"\[[^\]]*\]", " ", f"{command.name} {''.join(map(str, command.iter_payload_tokens()))}")
 
 
 def _places(listing: str, characters: int) -> Iterator[int]:

@@ -45,7 +45,11 @@ def blocks(result: SubgroupResult) -> list[Block]:
             shown(result.residue_correlation, "+.3f"),
             f"of level with residues; shuffled {shown(result.shuffled_residue_correlation, '+.3f')}",
         ),
-        ("agreement", f"{own['in_both'].sum()} of {len(own)}", "groups are in the trees of both methods"),
+        (
+            "agreement",
+            f"{own['in_both'].sum()} of {len(own)}",
+            "groups are in both the joined tree and the broad front",
+        ),
     ]
     level = "slr" if result.estimator == "slr" else "level"
     columns = {
@@ -58,7 +62,7 @@ def blocks(result: SubgroupResult) -> list[Block]:
     }
     legend = []
     if result.conventions["resamples"]:
-        both = ", the smaller of those from neighbour joining and the broad front"
+        both = ", the smaller of those from two methods"
         legend.append(f"Numbers are bootstrap support in percent{both * (result.conventions['support'] == 'both')}.")
     if not result.rooted:
         legend.append(f"An unrooted tree shows groups, but not which branch left first; {option('outgroup')} roots it.")

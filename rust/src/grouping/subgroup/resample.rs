@@ -6,6 +6,7 @@ use super::levels::{Estimator, Levels};
 use super::summary::Summary;
 use super::table::{Sample, Table};
 use super::trees::{Joiner, Merge, Rule};
+use super::words::WordList;
 use crate::error::Result;
 use crate::random::{Purpose, Stream};
 use crate::simd::vectorised;
@@ -15,10 +16,10 @@ use crate::work::Work;
 const TRADES: usize = 16;
 
 pub struct Support {
-    /// For each merge of each of the two trees, the number of resamples whose broad front has its group.
-    pub front: [Vec<u32>; 2],
-    /// Likewise for the resamples' trees of neighbour joining.
-    pub neighbours: [Vec<u32>; 2],
+    /// For each merge of each of the two trees, the number of resamples in which its own method finds its group.
+    pub own: [Vec<u32>; 2],
+    /// Likewise by a second method, whose bias is different. Zeros unless asked for.
+    pub second: [Vec<u32>; 2],
     /// The resamples in which some pair shared nothing.
     pub with_gaps: u32,
 }
@@ -68,37 +69,51 @@ struct Bootstrap {
     sample: Sample,
     levels: Levels,
     joiner: Joiner,
-    front: [Tally; 2],
-    neighbours: [Tally; 2],
+    own: [Tally; 2],
+    second: [Tally; 2],
 }
 
 impl Bootstrap {
     /// Tallies the trees of one resample, and says whether some pair shared nothing in it.
-    fn replicate(&mut self, table: &Table, estimator: Estimator, mut stream: Stream) -> bool {
+    ///
+    /// The second method of the broad front is neighbour joining of `Slr`. That tree's own second method is neighbour
+    /// joining of the sliced levels or, if there are none, the broad front.
+    fn replicate(&mut self, table: &Table, estimator: Estimator, both: bool, mut stream: Stream) -> bool {
         self.sample.redraw(table, &mut stream);
         self.levels.estimate(&self.sample, estimator);
         let gaps = self.levels.close_gaps();
         self.levels.break_ties(&mut stream);
-        let tree = self.joiner.join(&self.levels.values, Rule::Average);
-        self.front.iter_mut().for_each(|tally| tally.add(tree));
+        let front = self.joiner.join(&self.levels.values, Rule::Average);
+        self.own[0].add(front);
         if estimator != Estimator::Slr {
+            if both {
+                self.levels.take_logarithms();
+                self.second[1].add(self.joiner.join(&self.levels.values, Rule::Neighbours));
+            }
             self.levels.switch_to_slr(&self.sample);
             self.levels.close_gaps();
             self.levels.break_ties(&mut stream);
+        } else if both {
+            self.second[1].add(front);
         }
         self.levels.take_logarithms();
-        let tree = self.joiner.join(&self.levels.values, Rule::Neighbours);
-        self.neighbours.iter_mut().for_each(|tally| tally.add(tree));
+        let joined = self.joiner.join(&self.levels.values, Rule::Neighbours);
+        self.own[1].add(joined);
+        if both {
+            self.second[0].add(joined);
+        }
         gaps
     }
 }
 
 /// `trees` are the broad front, which may be `rooted`, and the tree of neighbour joining.
+#[expect(clippy::too_many_arguments)]
 pub fn support(
     table: &Table,
     estimator: Estimator,
     trees: [&[Merge]; 2],
     rooted: bool,
+    both: bool,
     resamples: usize,
     seed: u64,
     work: &Work,
@@ -108,12 +123,12 @@ pub fn support(
         sample: Sample::of(table),
         levels: Levels::new(languages),
         joiner: Joiner::new(languages),
-        front: [Tally::new(trees[0], rooted), Tally::new(trees[1], false)],
-        neighbours: trees.map(|tree| Tally::new(tree, false)),
+        own: [Tally::new(trees[0], rooted), Tally::new(trees[1], false)],
+        second: trees.map(|tree| Tally::new(tree, false)),
     };
     let mut gaps = vec![false; resamples];
     let states = work.fill(&mut gaps, 1, new_state, |state, index, gaps| {
-        gaps[0] = state.replicate(table, estimator, Stream::new(seed, Purpose::Replicate, index));
+        gaps[0] = state.replicate(table, estimator, both, Stream::new(seed, Purpose::Replicate, index));
     })?;
     let total = |tallies: fn(&Bootstrap) -> &[Tally; 2]| {
         [0, 1].map(|tree| {
@@ -122,13 +137,10 @@ pub fn support(
         })
     };
     let with_gaps = gaps.into_iter().map(u32::from).sum();
-    Ok(Support { front: total(|state| &state.front), neighbours: total(|state| &state.neighbours), with_gaps })
+    Ok(Support { own: total(|state| &state.own), second: total(|state| &state.second), with_gaps })
 }
 
 /// The summaries of tables with the same frequencies and residues (in each slice, if `by_slice`), and no other structure.
-///
-/// All twins start from one table that is itself a run of trades away from the given one. The given table and its
-/// twins are then exchangeable under the null, however fast trades mix (Besag and Clifford's parallel method).
 pub fn twins(
     table: &Table,
     estimator: Estimator,
@@ -139,22 +151,44 @@ pub fn twins(
 ) -> Result<Vec<Summary>> {
     let given = Sample::of(table);
     let markets = given.markets(by_slice);
-    let shuffled = |mut sample: Sample, index: usize| {
+    let trade = |sample: &mut Sample, stream: &mut Stream| {
+        vectorised(
+            #[inline(always)]
+            || sample.trade(&markets, stream),
+        );
+    };
+    summaries(given, trade, |twin| twin, estimator, count, seed, work)
+}
+
+/// The summaries of word lists in which languages have traded words of the same concept.
+pub fn word_twins(list: &WordList, estimator: Estimator, count: usize, seed: u64, work: &Work) -> Result<Vec<Summary>> {
+    let sample = |deal| Sample::of(&list.table(&deal));
+    summaries(list.given(), |deal, stream| list.trade(deal, stream), sample, estimator, count, seed, work)
+}
+
+/// All twins start from one table that is itself a run of trades away from the given one. The given table and its
+/// twins are then exchangeable under the null, however fast trades mix (Besag and Clifford's parallel method).
+fn summaries<T: Clone + Sync>(
+    given: T,
+    trade: impl Fn(&mut T, &mut Stream) + Sync,
+    sample: impl Fn(T) -> Sample + Sync,
+    estimator: Estimator,
+    count: usize,
+    seed: u64,
+    work: &Work,
+) -> Result<Vec<Summary>> {
+    let shuffled = |mut state: T, index: usize| {
         let mut stream = Stream::new(seed, Purpose::CognateTwin, index);
-        for _ in 0..TRADES {
-            vectorised(
-                #[inline(always)]
-                || sample.trade(&markets, &mut stream),
-            );
-        }
-        sample
+        (0..TRADES).for_each(|_| trade(&mut state, &mut stream));
+        state
     };
     let hub = shuffled(given, 0);
     work.map(
         count,
-        || Levels::new(table.languages()),
+        || None,
         |levels, index| {
-            let twin = shuffled(hub.clone(), index + 1);
+            let twin = sample(shuffled(hub.clone(), index + 1));
+            let levels = levels.get_or_insert_with(|| Levels::new(twin.languages()));
             levels.estimate(&twin, estimator);
             levels.close_gaps();
             Summary::of(levels)
