@@ -176,8 +176,8 @@ def _coded(entries: pl.DataFrame, column: str) -> pl.DataFrame:
     entries = entries.with_columns(_plain_numbers(entries["cognate"].str.strip_chars("? ")))
     entries = entries.filter(~cognate.str.contains(r"(?i)^(0|[–—-]?|#?n/a|na|nan|null)$"))
     strays = entries.filter(~cognate.str.contains(r"^-?\d+$"))
-    # A mark such as (1) or 1* would make a root of its own.
-    marked = strays.filter(cognate.str.contains(r"^\W*\d+\W*$"))
+    # A mark such as (1) or 1*, or a spreadsheet's error, would make a root of its own.
+    marked = strays.filter(cognate.str.contains(r"(?i)^(\W*\d+\W*|#[A-Z/0]+!?|-?inf(inity)?)$"))
     refuse(
         strays if len(strays) < len(entries) / 10 else marked,
         "is not a whole number, as other ids are; write 4, or 4;5 for two ids, 4? for a doubtful one and 0 for none",

@@ -152,6 +152,7 @@ REFUSED = {
     "column 'Latin', data row 1: '100%'": "root,A,B,Latin\na,1,1,100%\nb,0,1,0%\nc,1,0,0%\n",
     "'1,234' could be one id or several": LIST + "6\tLatin\teye\t1,234\tx\n",
     r"'\(4\)' is not a whole number": LIST + "6\tGothic\teye\t(4)\tx\n",
+    "'#DIV/0!' is not a whole number": LIST + "6\tGothic\teye\t#DIV/0!\tx\n",
     "excludes the characters 'loans'": nexus(more="eliminate loans;"),
     "excludes the characters '3-9'": nexus(more="eliminate 3-9;"),
     "column 'Latin', data row 4: '2' is not 1, 0": TABLE.replace("d,0,1", "d,0,2"),
