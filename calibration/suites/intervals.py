@@ -73,7 +73,7 @@ def _unequal(apart: float, seed: int) -> tuple[bool]:
 def _recovery(bounds: Floats, classes: NDArray[np.int64], standardize: bool | None) -> float | None:
     """The corrected Rand index against the truth, unless the table is refused."""
     try:
-        options = _QUICK | {"starts": 20, "permutations": 1}
+        options: dict[str, Any] = _QUICK | {"starts": 20, "permutations": 1}
         return symcore.intervals(bounds, classes=classes, standardize=standardize, **options).corrected_rand
     except symcore.InputError:
         return None

@@ -79,7 +79,7 @@ def _drawn(data: Data, seed: int, star: bool) -> tuple[symcore.Cognates, set[Spl
 
 def _run(table: symcore.Cognates, seed: int, **options: Any) -> tuple[bool, dict[Split, float]]:
     """Whether p is small, and the tree's splits with their support."""
-    result = symcore.subgroup(table, rng=seed, threads=1, **{"resamples": 100, "permutations": 19} | options)
+    result = symcore.subgroup(table, resamples=100, permutations=19, rng=seed, threads=1, **options)
     return result.p_value <= LEVEL, {split: result.tree.support[node] or 0 for node, split in result.tree.splits()}
 
 
