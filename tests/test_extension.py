@@ -89,10 +89,10 @@ CLASSES = {
         {"search": (2, 2, 0, 1), "twins": (2, 2, 2, 0, 1)},
     ),
     similarity.Profiles: (
-        (CORPUS, 2),
+        (CORPUS, np.array([2, 9], np.uint32), 2),
         {
             "set_products": (LABELS[:3], 2, 1),
-            "compare": (LABELS[:3], POINTS[0], POINTS[1, :4], 2, True, 1),
+            "compare": (*[(LABELS[:3], POINTS[0], POINTS[1, :4], POINTS[2, :3])] * 2, 2, True, 1),
         },
     ),
     subgroup.Table: (
@@ -119,7 +119,7 @@ FUNCTIONS = {
     semantic.distances_from_products: (POINTS.copy(),),
     semantic.residuals: (SIGNS, np.array([7, 5], np.uint32), 2, 1),
     semantic.spread: (CORPUS,),
-    semantic.shared_neighbours: (POINTS.astype(np.float32), POINTS.astype(np.float32), 2),
+    semantic.shared_neighbours: (POINTS.astype(np.float32), POINTS.astype(np.float32), 2, 3, 0),
     sequence.entropy: (COUNTS, "nsb", 10.0),
     sequence.nsb_deviation: (COUNTS, 10.0),
     sequence.roll_dice: ("sum", 30, DRAWS, 1),
@@ -129,6 +129,7 @@ FUNCTIONS = {
     text.tokenise: (["a|b\nc", "d"], "tokens", "line", "|"),
     text.number_strings: (b"abab", np.array([2, 0, 2], np.uint32)),
     text.fold: ("Straße",),
+    text_types.shuffled_separations: (POINTS, 2, 2, 2, 0, 1),
     text_types.shuffled_matches: (LABELS, LABELS[::-1].copy(), 2, 0, 1),
 }
 CALLS = {

@@ -13,7 +13,7 @@ from symcore.grouping.text_types.procedure import Procedure
 
 
 def _ranking(points: np.ndarray, labels: np.ndarray, permutations: int) -> None:
-    Procedure(points, labels.astype(np.uint32), permutations, seed=0, threads=1).ranking("centroid", 0)
+    Procedure(points, labels.astype(np.uint32), permutations, seed=0, threads=1).ranking("centroid", 0, tested=False)
 
 
 def run() -> None:

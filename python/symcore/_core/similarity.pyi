@@ -1,9 +1,11 @@
-from typing import final
+from typing import TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import Corpus
+
+_Centroids: TypeAlias = tuple[NDArray[np.uint32], NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]
 
 LONGEST_GRAM: int
 NEGLIGIBLE: float
@@ -12,16 +14,10 @@ def characters(texts: list[str]) -> tuple[Corpus, list[int]]: ...
 
 @final
 class Profiles:
-    def __new__(cls, corpus: Corpus, n: int) -> Profiles: ...
+    def __new__(cls, corpus: Corpus, cuts: NDArray[np.uint32], n: int) -> Profiles: ...
     @property
     def squares(self) -> NDArray[np.float64]: ...
     def set_products(self, sets: NDArray[np.uint32], set_count: int, threads: int) -> NDArray[np.float64]: ...
     def compare(
-        self,
-        centroid_of: NDArray[np.uint32],
-        with_profiles: NDArray[np.float64],
-        with_centroids: NDArray[np.float64],
-        keep: int,
-        whole: bool,
-        threads: int,
-    ) -> tuple[NDArray[np.float64], NDArray[np.uint32], NDArray[np.float64], NDArray[np.float64]]: ...
+        self, centroids: _Centroids, ranking: _Centroids | None, keep: int, whole: bool, threads: int
+    ) -> tuple[NDArray[np.uint32], list[NDArray[np.float64]]]: ...

@@ -16,3 +16,6 @@ class Signatures:
 def shuffled_matches(
     classes: NDArray[np.uint32], clusters: NDArray[np.uint32], permutations: int, seed: int, threads: int
 ) -> NDArray[np.float64]: ...
+def shuffled_separations(
+    points: NDArray[np.float64], size: int, tries: int, permutations: int, seed: int, threads: int
+) -> NDArray[np.float64]: ...

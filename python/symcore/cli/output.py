@@ -54,7 +54,7 @@ class Output:
         """Write the result. If it is of generated data, `example` describes them; `table` chooses one for CSV."""
         if example:
             result = replace(result, notes=(f"This is a generated example: {example}.", *result.notes))
-        self.write([self._text(result, table)])
+        self.write(self._text(result, table))
         if self.plot:
             result.plot(self.plot)
 
@@ -67,7 +67,7 @@ class Output:
             sys.stdout.buffer.writelines(content)
             sys.stdout.flush()
 
-    def _text(self, result: "Result", table: str | None) -> str:
+    def _text(self, result: "Result", table: str | None) -> Iterable[str]:
         from symcore.report import export, terminal
 
         on_terminal = not self.output and sys.stdout.isatty()
@@ -78,9 +78,9 @@ class Output:
             for sentence in export.all_notes(result):
                 note(sentence)
             text = export.as_csv(result, table)
-            return "\n".join(map(printable, text.split("\n"))) if on_terminal else text
+            return map(printable, text.split("\n")) if on_terminal else [text]
         width = min(max(shutil.get_terminal_size().columns, terminal.WIDTH), 120) if on_terminal else terminal.WIDTH
-        return terminal.as_text(result, styled=on_terminal, width=width)
+        return [terminal.as_text(result, styled=on_terminal, width=width)]
 
 
 def note(sentence: str) -> None:

@@ -54,7 +54,12 @@ def parse_structure(text: str, *, markup: Markup = "text") -> list[Block]:
 def read_categories(folder: PathLike, *, encoding: str | None = None) -> dict[str, dict[str, list[Block]]]:
     """The structure of every document in each subfolder. A file's name shows whether it is Markdown or HTML."""
     [root] = paths_of([folder])
-    labelled = files_by_label(root)
+    # An empty file beside the subfolders is neither a category nor a stray document.
+    labelled = {
+        label: kept
+        for label, files in files_by_label(root).items()
+        if (kept := [file for file in files if file.parent != root or _read_structure(file, encoding)])
+    }
     if loose := [file for files in labelled.values() for file in files if file.parent == root]:
         raise InputError(f"{loose[0]}: is in no category; put each category's documents in a subfolder of {root}")
     categories: dict[str, dict[str, list[Block]]] = {label: {} for label in labelled}

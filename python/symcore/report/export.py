@@ -1,9 +1,10 @@
 """Results as JSON and CSV."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 import numpy as np
 
@@ -18,21 +19,38 @@ if TYPE_CHECKING:
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
 
 
-def as_dict(record: Any) -> dict[str, Any]:
+def as_dict(record: Any, *, keep_matrices: bool = False) -> dict[str, Any]:
     """A dataclass as plain values, with the fields that every result has last."""
     shared = {field.name for field in fields(Result)}
     ordered = sorted(fields(record), key=lambda field: field.name in shared)
     plain: dict[str, Any] = {}
     for field in ordered:
         if field.metadata.get("json", True):
-            value = _plain(getattr(record, field.name))
+            value = _plain(getattr(record, field.name), keep_matrices)
             plain |= value if field.metadata.get("inline") else {field.name: value}
     return plain
 
 
-def as_json(result: Result) -> str:
+def as_json(result: Result) -> Iterator[str]:
+    """Whole lines of JSON. A masked matrix comes a row at a time, since its text is many times its size."""
+    matrices: list[Any] = []
+    mark = uuid4().hex
+
+    def hold(matrix: Any) -> str:
+        matrices.append(matrix)
+        return mark
+
     # Escaped to ASCII, text survives any terminal and code page exactly.
-    return json.dumps(as_dict(result), indent=2, allow_nan=False)
+    text = json.dumps(as_dict(result, keep_matrices=True), indent=2, allow_nan=False, default=hold)
+    for matrix in matrices:
+        before, _, text = text.partition(f'"{mark}"')
+        line = before.rpartition("\n")[2]
+        indent = line.removesuffix(line.lstrip())
+        yield before + "["
+        for number, row in enumerate(matrix, 1):
+            yield f"{indent}  {json.dumps(row.tolist(), allow_nan=False)}{',' * (number < len(matrix))}"
+        text = f"{indent}]{text}"
+    yield text
 
 
 def as_csv(result: Result, table: str | None = None) -> str:
@@ -57,15 +75,17 @@ def all_notes(result: Result) -> list[str]:
     return [*(f"{each.label}: {note}" for each in groups for note in each.result.notes), *result.notes]
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, keep_matrices: bool) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
     if is_dataclass(value):
-        return as_dict(value)
+        return as_dict(value, keep_matrices=keep_matrices)
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): _plain(item, keep_matrices) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_plain, value))
+        return [_plain(item, keep_matrices) for item in value]
+    if keep_matrices and isinstance(value, np.ndarray) and value.ndim == 2 and hasattr(value, "mask"):
+        return value
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()  # A masked entry becomes None.
     return value.to_dicts()

@@ -49,7 +49,10 @@ pub mod semantic {
         first: PyReadonlyArray2<'_, f32>,
         second: PyReadonlyArray2<'_, f32>,
         count: usize,
-    ) -> PyResult<usize> {
-        Ok(core::shared_neighbours(first.as_slice()?, second.as_slice()?, first.shape()[0], count)?)
+        relabellings: usize,
+        seed: u64,
+    ) -> PyResult<Vec<usize>> {
+        let words = first.shape()[0];
+        Ok(core::shared_neighbours(first.as_slice()?, second.as_slice()?, words, count, relabellings, seed)?)
     }
 }

@@ -14,6 +14,19 @@ pub mod similarity {
     use crate::grouping::similarity::{self as core, Centroids};
 
     type Floats<'py> = Bound<'py, PyArray1<f64>>;
+    type Given<'py> = PyReadonlyArray1<'py, f64>;
+    /// The fields of `Centroids`, from `of` on.
+    type GivenCentroids<'py> = (PyReadonlyArray1<'py, u32>, Given<'py>, Given<'py>, Given<'py>);
+
+    fn copied((of, with_profiles, with_centroids, squares): GivenCentroids<'_>) -> PyResult<Centroids> {
+        Ok(Centroids {
+            count: with_centroids.len()?.isqrt(),
+            of: of.copied()?,
+            with_profiles: with_profiles.copied()?,
+            with_centroids: with_centroids.copied()?,
+            squares: squares.copied()?,
+        })
+    }
 
     #[pymodule_export]
     const NEGLIGIBLE: f64 = core::NEGLIGIBLE;
@@ -32,9 +45,9 @@ pub mod similarity {
     #[pymethods]
     impl Profiles {
         #[new]
-        fn new(py: Python<'_>, corpus: &PyCorpus, n: usize) -> PyResult<Self> {
-            let corpus = Arc::clone(&corpus.0);
-            Ok(Self(Arc::new(interruptible(py, 1, move |work| core::Profiles::new(&corpus, n, work))?)))
+        fn new(corpus: &PyCorpus, cuts: PyReadonlyArray1<'_, u32>, n: usize) -> PyResult<Self> {
+            let (py, corpus, cuts) = (cuts.py(), Arc::clone(&corpus.0), cuts.copied()?);
+            Ok(Self(Arc::new(interruptible(py, 1, move |work| core::Profiles::new(&corpus, &cuts, n, work))?)))
         }
 
         #[getter]
@@ -55,29 +68,19 @@ pub mod similarity {
 
         fn compare<'py>(
             &self,
-            centroid_of: PyReadonlyArray1<'py, u32>,
-            with_profiles: PyReadonlyArray1<'py, f64>,
-            with_centroids: PyReadonlyArray1<'py, f64>,
+            centroids: GivenCentroids<'py>,
+            ranking: Option<GivenCentroids<'py>>,
             keep: usize,
             whole: bool,
             threads: usize,
-        ) -> PyResult<(Floats<'py>, Bound<'py, PyArray1<u32>>, Floats<'py>, Floats<'py>)> {
-            let (py, profiles) = (centroid_of.py(), Arc::clone(&self.0));
-            let centroids = Centroids {
-                count: with_centroids.len()?.isqrt(),
-                of: centroid_of.copied()?,
-                with_profiles: with_profiles.copied()?,
-                with_centroids: with_centroids.copied()?,
-            };
-            let found =
-                interruptible(py, threads, move |work| core::compare(&profiles, &centroids, keep, whole, work))?;
-            let floats = |values| PyArray1::from_vec(py, values);
-            Ok((
-                floats(found.matrix),
-                PyArray1::from_vec(py, found.neighbours),
-                floats(found.cosines),
-                floats(found.sums),
-            ))
+        ) -> PyResult<(Bound<'py, PyArray1<u32>>, [Floats<'py>; 4])> {
+            let (py, profiles) = (centroids.0.py(), Arc::clone(&self.0));
+            let (centroids, ranking) = (copied(centroids)?, ranking.map(copied).transpose()?);
+            let found = interruptible(py, threads, move |work| {
+                core::compare(&profiles, &centroids, ranking.as_ref(), keep, whole, work)
+            })?;
+            let floats = [found.cosines, found.scores, found.sums, found.matrix];
+            Ok((PyArray1::from_vec(py, found.neighbours), floats.map(|values| PyArray1::from_vec(py, values))))
         }
     }
 }

@@ -47,6 +47,22 @@ pub mod text_types {
     }
 
     #[pyfunction]
+    fn shuffled_separations<'py>(
+        points: PyReadonlyArray2<'py, f64>,
+        size: usize,
+        tries: usize,
+        permutations: usize,
+        seed: u64,
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let (py, features, points) = (points.py(), points.shape()[1], points.copied()?);
+        let largest = interruptible(py, threads, move |work| {
+            core::shuffled_separations(&points, features, size, tries, permutations, seed, work)
+        })?;
+        Ok(PyArray1::from_vec(py, largest))
+    }
+
+    #[pyfunction]
     fn shuffled_matches<'py>(
         classes: PyReadonlyArray1<'py, u32>,
         clusters: PyReadonlyArray1<'py, u32>,

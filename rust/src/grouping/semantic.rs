@@ -6,6 +6,7 @@ use crate::corpus::Corpus;
 use crate::ensure;
 use crate::error::Result;
 use crate::grouping::similarity::nearest::highest;
+use crate::random::{Purpose, Stream};
 use crate::simd::vectorised;
 use crate::work::Work;
 
@@ -15,6 +16,9 @@ pub const MAX_WORDS: usize = 10_000;
 const DENSE: usize = 10;
 /// With this many words for each text, all texts count as dense: the space is then cheaper to find from the texts.
 const WORDS_PER_TEXT: usize = 4;
+/// Words are listed commonest first, so this many in a row are about equally common.
+const BAND: usize = 10;
+const MAX_RELABELLINGS: usize = 10_000;
 /// A squared distance within this many units of rounding of its terms is zero.
 const ROUNDING: u8 = 32;
 
@@ -174,17 +178,42 @@ distances_from_products!(double_distances, f64);
 distances_from_products!(single_distances, f32);
 
 /// How many of a word's `count` nearest are the same in two square distance matrices, summed over the words.
-pub fn shared_neighbours(first: &[f32], second: &[f32], words: usize, count: usize) -> Result<usize> {
+///
+/// The same follows for each of `relabellings` shuffles of the second's words within runs of `BAND` words.
+pub fn shared_neighbours(
+    first: &[f32],
+    second: &[f32],
+    words: usize,
+    count: usize,
+    relabellings: usize,
+    seed: u64,
+) -> Result<Vec<usize>> {
     ensure!(
         (1..=MAX_WORDS).contains(&words) && first.len() == words * words && second.len() == first.len(),
         "the distances must be two square matrices of one size"
     );
     ensure!(count < words, "{words} words do not have {count} neighbours each");
-    let shared = first.chunks(words).zip(second.chunks(words)).enumerate().map(|(word, rows)| {
-        let [mine, theirs] = [rows.0, rows.1].map(|row| highest(row.iter().map(|&d| -f64::from(d)), word, count));
-        mine.iter().filter(|a| theirs.iter().any(|b| a.0 == b.0)).count()
+    ensure!(relabellings <= MAX_RELABELLINGS, "{relabellings} relabellings are too many");
+    let [mine, theirs] = [first, second].map(|distances| {
+        let rows = distances.chunks(words).enumerate();
+        Vec::from_iter(rows.map(|(word, row)| highest(row.iter().map(|&d| -f64::from(d)), word, count)))
     });
-    Ok(shared.sum())
+    let mut is_near = vec![false; words * words];
+    for (row, nearest) in is_near.chunks_mut(words).zip(theirs) {
+        nearest.iter().for_each(|&(other, _)| row[other as usize] = true);
+    }
+    let mut names = Vec::from_iter(0..words);
+    let shared = (0..=relabellings).map(|replicate| {
+        if replicate > 0 {
+            let mut stream = Stream::new(seed, Purpose::Replicate, replicate);
+            names.chunks_mut(BAND).for_each(|band| stream.shuffle(band));
+        }
+        let kept = mine.iter().zip(&names).map(|(nearest, &name)| {
+            nearest.iter().filter(|&&(other, _)| is_near[name * words + names[other as usize]]).count()
+        });
+        kept.sum()
+    });
+    Ok(shared.collect())
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from statistics import fmean
+from statistics import fmean, median_high
 from typing import ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
@@ -15,13 +15,22 @@ from symcore.columns import listed
 from symcore.corpus import Corpus
 from symcore.errors import InputError, option
 from symcore.grouping.linkage import Tree
-from symcore.grouping.semantic.baselines import MIN_TEXTS, MIN_WORDS, TOP, Overlap, overlap, relative_nearest
+from symcore.grouping.semantic.baselines import (
+    MIN_TEXTS,
+    MIN_WORDS,
+    RELABELLINGS,
+    TOP,
+    Overlap,
+    overlap,
+    relative_nearest,
+)
 from symcore.grouping.semantic.environment import Environment, Linkage
 from symcore.grouping.semantic.space import Matrix, Residuals, Spaces, Texts, nearest
 from symcore.grouping.semantic.vocabulary import Vocabulary
 from symcore.resampling.comparison import compare
 from symcore.resampling.job import Job
 from symcore.resampling.nulls import Fact, NullName
+from symcore.resampling.sampling import without_copies
 from symcore.resampling.settings import Settings
 from symcore.result import PYTHON_ONLY, Result
 
@@ -42,11 +51,13 @@ class Semantic(Result):
         around: The word whose environment is given. It is in cluster 1.
         neighbours: Its nearest words: `word`, `distance` (δ2), `cluster`, `count` and `texts`.
         trees: SciPy's linkage matrix for each linkage. Leaf 0 is `around`, and the neighbours follow in order.
-        mean_distance: The mean δ2 between different words.
-        density: The mean δ2 to the nearest word, over `mean_distance`. Lower is more clumped.
-        shuffled_density: Its mean when the tokens are shuffled among the texts, with `shuffled_density_range`.
         stability: The share of a word's ten nearest on which two random halves of the texts agree. Beside it are
-            `shuffled_stability`, and `chance_stability` for lists drawn at random.
+            `shuffled_stability` for tokens shuffled among the texts, and `chance_stability` for lists drawn at random.
+        stability_p_value: The test of whether words go together: against `relabelled_stability`, for which one half's
+            words change places with others about as common.
+        mean_distance: The mean δ2 between different words.
+        density: The mean δ2 to the nearest word, over `mean_distance`. Topics lower it, and so do bursts of one word.
+        shuffled_density: Its mean with neither, in the shuffled texts, with `shuffled_density_range`.
         moved: The mean share of places at which a twin differs from the texts.
         words: The vocabulary, commonest first: `word`, `count`, `texts`, its `nearest` and the `distance` to that.
         correlations: α, in the order of `words`. Likewise `first_distances` (δ1) and `distances` (δ2).
@@ -60,13 +71,15 @@ class Semantic(Result):
     around: str | None = None
     neighbours: pl.DataFrame | None = None
     trees: Mapping[str, Tree] | None = None
+    stability: float | None
+    stability_p_value: float | None
+    relabelled_stability: float | None
+    shuffled_stability: float | None
+    chance_stability: float | None
     mean_distance: float
     density: float
     shuffled_density: float | None
     shuffled_density_range: tuple[float, float] | None
-    stability: float | None
-    shuffled_stability: float | None
-    chance_stability: float | None
     moved: float | None
     words: pl.DataFrame
     correlations: Matrix = field(metadata=PYTHON_ONLY)
@@ -105,6 +118,7 @@ def semantic(
     vocabulary: int | Iterable[str] = 2000,
     min_texts: int = 3,
     lengths: Lengths = "vocabulary",
+    keep_copies: bool = False,
     permutations: int | None = None,
     splits: int | None = None,
     null: NullName | None = None,
@@ -124,6 +138,7 @@ def semantic(
         vocabulary: How many of the commonest words to keep, or the words themselves. The cost is cubic in it.
         min_texts: Keep only words that occur in this many texts.
         lengths: Whether a text's length counts only the `vocabulary`, or all of the `texts`.
+        keep_copies: Count every copy of a text. Copies in both halves pass for stability.
         permutations: How many times to shuffle tokens among texts for the density; 0 for none. By default from 2 to
             20, fewer for a larger space.
         splits: How many times to halve the texts for the stability; 0 for none. By default from 1 to 10.
@@ -140,13 +155,17 @@ def semantic(
         )
     checks.choice("lengths", lengths, Lengths)
     seed, threads, min_texts = settings.seed, settings.threads, checks.whole("min_texts", min_texts)
-    _check_texts(corpus.name, corpus.texts)
+    _check_texts(corpus.name, given := corpus.texts)
+    corpus = corpus if keep_copies else without_copies(corpus)
+    if corpus.texts < MIN_TEXTS:
+        raise InputError(f"{corpus.name}: all but {corpus.texts} of the texts are copies; give more texts that differ")
     chosen = Vocabulary.of(corpus, vocabulary, min_texts)
     numbered = chosen.numbered(corpus, keep_others=lengths == "texts")
     places = np.array(numbered.labels, np.uint32)
     texts = Texts(places[numbered.signs], np.diff(numbered.offsets), len(chosen.chosen))
     _check_texts(corpus.name, len(texts))
-    residuals = Residuals.of(texts, threads)
+    with progress.stage(0, 0, 1):
+        residuals = Residuals.of(texts, threads)
     signs = chosen.chosen[residuals.varies]
     words = [chosen.words[sign] for sign in signs.tolist()]
     if len(words) < MIN_WORDS:
@@ -160,24 +179,28 @@ def semantic(
     twins = []
     overlaps: list[Overlap | None] = []
     shuffled_overlaps: list[Overlap | None] = []
+    # Progress is counted in single-precision spaces.
+    total, drawn = 3 + permutations + 4 * splits, job.signs(0, job.permutations, threads)
+    with progress.stage(0, 0, total):
+        moved = job.moved()
     with Spaces.on(threads) as spaces:
-        # In units of a single-precision space.
-        total = 2 + permutations + 4 * splits
         correlations = spaces.correlations(residuals, residuals.varies, np.float64)
+        progress.report(1 / total)
         first_distances = spaces.first_distances(residuals, residuals.varies, np.float64, correlations)
+        progress.report(2 / total)
         distances = spaces.second_distances(first_distances)
-        for number, drawn in enumerate(job.signs(0, job.permutations, threads)):
-            twin = replace(texts, tokens=places[drawn])
-            done, cost = (
-                2 + min(number, permutations) + 4 * min(number, splits),
-                (number < permutations) + 4 * (number < splits),
-            )
-            with progress.stage(done, cost, total), progress.stage(0, 0, 1):
-                if number < permutations:
+        for number in range(job.permutations):
+            done = 3 + min(number, permutations) + 4 * min(number, splits)
+            with progress.stage(done, 0, total):
+                twin = replace(texts, tokens=places[next(drawn)])
+            if number < splits:
+                with progress.stage(done, 2, total):
+                    overlaps.append(overlap(texts.halves(seed, number), spaces, threads, RELABELLINGS, seed))
+                with progress.stage(done + 2, 2, total):
+                    shuffled_overlaps.append(overlap(twin.halves(seed, number), spaces, threads))
+            if number < permutations:
+                with progress.stage(done + 4 * (number < splits), 1, total):
                     twins.append(relative_nearest(twin, spaces, threads))
-                if number < splits:
-                    for found, whole in (overlaps, texts), (shuffled_overlaps, twin):
-                        found.append(overlap(whole.halves(seed, number), spaces, threads))
 
     others, to_nearest, mean = nearest(distances)
     if mean < _ONE_POINT:
@@ -186,9 +209,11 @@ def semantic(
         )
     shuffled = [each for each in twins if each is not None]
     densities = [float(each.mean()) for each in shuffled]
-    stability, chance = _means(overlaps)
-    moved = job.moved()
+    stability = _pooled(overlaps)
+    shuffled_stability = _pooled(shuffled_overlaps)
     notes = [*chosen.notes, *settings.notes(numbered, moved)]
+    if given > corpus.texts:
+        notes.append(f"Left out, being copies of others: {given - corpus.texts:,} of the {given:,} texts.")
     if constant := [chosen.words[sign] for sign in chosen.chosen[~residuals.varies]]:
         notes.append(f"Left out, having the same share of every text: {listed(constant)}.")
     if splits and stability is None:
@@ -201,9 +226,11 @@ def semantic(
         density=float(to_nearest.mean()) / mean,
         shuffled_density=compare(None, densities).null_mean,
         shuffled_density_range=(min(densities), max(densities)) if densities else None,
-        stability=stability,
-        shuffled_stability=_means(shuffled_overlaps)[0],
-        chance_stability=chance,
+        stability=stability and stability.share,
+        stability_p_value=stability and stability.p_value,
+        relabelled_stability=stability and stability.relabelled,
+        shuffled_stability=shuffled_stability and shuffled_stability.share,
+        chance_stability=stability and stability.chance,
         moved=moved,
         words=pl.DataFrame(columns).with_columns(nearest=pl.Series(words).gather(others), distance=to_nearest),
         correlations=correlations,
@@ -216,6 +243,7 @@ def semantic(
             "vocabulary": len(words),
             "min_texts": min_texts,
             "lengths": lengths,
+            "keep_copies": bool(keep_copies),
             **settings.conventions,
             "permutations": permutations,
             "splits": splits,
@@ -244,6 +272,12 @@ def _replicates(permutations: int | None, splits: int | None, words: int, tokens
     )
 
 
-def _means(overlaps: list[Overlap | None]) -> tuple[float, float] | tuple[None, None]:
-    found = [each for each in overlaps if each]
-    return (fmean(each.share for each in found), fmean(each.chance for each in found)) if found else (None, None)
+def _pooled(overlaps: list[Overlap | None]) -> Overlap | None:
+    """The means over the splits. Twice the median of their p-values is a p-value, however they depend on each other."""
+    if not (found := [each for each in overlaps if each]):
+        return None
+    share, chance = fmean(each.share for each in found), fmean(each.chance for each in found)
+    if not (p_values := [each.p_value for each in found if each.p_value]):
+        return Overlap(share, chance, None, None)
+    p_value = min(1.0, min(2, len(found)) * median_high(p_values))
+    return Overlap(share, chance, fmean(each.relabelled or 0 for each in found), p_value)

@@ -1,15 +1,19 @@
 """Cosines with centroids taken out. Every centroid is a mean of profiles, so inner products are all that is needed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symcore import _core
+from symcore import _core, progress
 
 Centroid: TypeAlias = Literal["none", "shared", "sets"]
 Floats: TypeAlias = NDArray[np.float64]
+
+# The correction is at most this far from Damashek's squared length. A few lines repeat too few n-grams to estimate
+# their own, and would otherwise be the nearest to everything.
+_LEAST_KEPT = 0.15
 
 
 @dataclass(frozen=True)
@@ -17,23 +21,81 @@ class Cosines:
     """The figures of the documents or of one shuffled twin, a row per document. NaN stands for undefined.
 
     Attributes:
-        ranked_sets: The two sets that are most alike, and `with_sets` their cosines.
-        accuracy: The share of labelled documents that their own set ranks first.
+        with_neighbours: Damashek's cosines with the `neighbours`, and `neighbour_scores` the values that ranked them.
+        ranked_sets: The two sets that are most alike, with `with_sets` and `set_scores` likewise.
+        recalls: For each set, the share of its members that rank it first.
+        accuracy: The same share of the members of all sets.
     """
 
     matrix: Floats
     neighbours: NDArray[np.uint32]
     with_neighbours: Floats
+    neighbour_scores: Floats
     defined: NDArray[np.bool_]
     mean: float
     ranked_sets: NDArray[np.intp]
     with_sets: Floats
+    set_scores: Floats
+    recalls: Floats
     accuracy: float
+
+    @property
+    def balanced_accuracy(self) -> float:
+        return np.nan if np.isnan(self.accuracy) else float(np.nanmean(self.recalls))
+
+
+@dataclass(frozen=True)
+class _Products:
+    """Each profile's inner products with itself, with the sum of each set's members, and with the shared centroid."""
+
+    squares: Floats
+    with_sets: Floats
+    with_mean: Floats
+    sets: NDArray[np.uint32]
+    shared: bool
+
+    @property
+    def member(self) -> NDArray[np.bool_]:
+        return np.equal(self.sets[:, None], np.arange(self.with_sets.shape[1]))
+
+    def without(self, noise: Floats) -> "_Products":
+        """The same with `noise` taken from each profile's product with itself, wherever that is a term."""
+        return replace(
+            self,
+            squares=self.squares - noise,
+            with_sets=self.with_sets - self.member * noise[:, None],
+            with_mean=self.with_mean - self.shared * noise / len(noise),
+        )
+
+    def set_terms(self) -> tuple[Floats, Floats, Floats]:
+        """Each profile's product with each set's sum, itself left out, and the squared lengths of both."""
+        member, with_mean = self.member, self.with_mean[:, None]
+        offset = with_mean - with_mean.mean()
+        products = self.with_sets - offset * member.sum(axis=0) - (with_mean * member).sum(axis=0)
+        own = self.squares[:, None] - offset - with_mean
+        return products - member * own, own, (products * member).sum(axis=0) + member * (own - 2 * products)
+
+    def centred(self, own_sets: NDArray[np.uint32] | None) -> tuple[NDArray[np.uint32], Floats, Floats, Floats]:
+        """Each profile's centroid, the products of profiles and of centroids with centroids, and the squared lengths."""
+        if own_sets is None:
+            own_sets, with_centroids = np.zeros_like(self.sets), self.with_mean[:, None]
+            between = with_centroids.mean(keepdims=True)
+        else:
+            sizes = self.member.sum(axis=0)
+            with_centroids = self.with_sets / sizes
+            sums = np.zeros((len(sizes) + 1, len(sizes)))
+            np.add.at(sums, self.sets, with_centroids)
+            means = sums[:-1] / sizes[:, None]
+            between = (means + means.T) / 2
+        with_own = with_centroids[np.arange(len(own_sets)), own_sets]
+        squares = self.squares - 2 * with_own + between.diagonal()[own_sets]
+        return own_sets, with_centroids.ravel(), between.ravel(), squares
 
 
 def measure(
     profiles: _core.similarity.Profiles,
     *,
+    noise: Floats | None,
     sets: NDArray[np.uint32],
     set_count: int,
     centroid: Centroid,
@@ -41,36 +103,41 @@ def measure(
     whole: bool,
     threads: int,
 ) -> Cosines:
-    """Compare all profiles. `sets` holds `set_count` for a document without a label."""
-    count = len(sets)
-    own_centroid, with_centroids = np.zeros(count, np.uint32), np.zeros((count, 1))
-    between_centroids = np.zeros((1, 1))
-    if centroid == "shared":
-        with_centroids = profiles.set_products(own_centroid, 1, threads)[:, None] / count
-        between_centroids = with_centroids.mean(keepdims=True)
+    """Compare all profiles. `sets` holds `set_count` for a document that is a member of none.
 
-    ranked_sets, with_sets, accuracy = np.zeros((count, 0), np.intp), np.zeros((count, 0)), np.nan
+    `noise` is what each n-gram's match with itself adds to a profile's squared length. Given that, neighbours and sets
+    are ranked by cosines without it, which do not rise with the amount of text.
+    """
+    count, shared = len(sets), centroid == "shared"
+    passes = 1 + shared + bool(set_count)
+    with_mean, with_sums = np.zeros(count), np.zeros((count, 0))
+    if shared:
+        with progress.stage(0, 1, passes):
+            with_mean = profiles.set_products(np.zeros_like(sets), 1, threads) / count
     if set_count:
-        products = profiles.set_products(sets, set_count, threads).reshape(count, set_count)
-        sizes = np.bincount(sets, minlength=set_count)[:set_count]
-        cosines = _with_sets(products, profiles.squares, with_centroids, sets, sizes)
-        ranked_sets = np.argsort(-cosines, axis=1, kind="stable")[:, :2]
-        with_sets = np.take_along_axis(cosines, ranked_sets, axis=1)
-        # A set's only member cannot be left out of it, so nothing tests where it belongs.
-        testable = np.append(sizes > 1, False)[sets]
-        with_sets[(sets < set_count) & ~testable] = np.nan
-        _drop_unrelated(with_sets, centroid != "shared")
-        if testable.any():
-            accuracy = float(((ranked_sets[:, 0] == sets) & ~np.isnan(with_sets[:, 0]))[testable].mean())
-        if centroid == "sets":
-            own_centroid = np.where(sets < set_count, sets, ranked_sets[:, 0]).astype(np.uint32)
-            with_centroids = products / sizes
-            means = _set_sums(with_centroids, sets) / sizes[:, None]
-            between_centroids = (means + means.T) / 2
+        with progress.stage(shared, 1, passes):
+            with_sums = profiles.set_products(sets, set_count, threads).reshape(count, set_count)
+    plain = _Products(profiles.squares, with_sums, with_mean, sets, shared)
+    corrected = None if noise is None else plain.without(noise)
 
-    matrix, neighbours, with_neighbours, sums = profiles.compare(
-        own_centroid, with_centroids.ravel(), between_centroids.ravel(), keep, whole, threads
-    )
+    with_sets, set_scores = _with_sets(plain, corrected)
+    ranked_sets = np.argsort(-set_scores, axis=1, kind="stable")[:, :2]
+    with_sets, set_scores = (np.take_along_axis(table, ranked_sets, axis=1) for table in (with_sets, set_scores))
+    sizes = plain.member.sum(axis=0)
+    # A set's only member cannot be left out of it, so nothing tests where it belongs.
+    with_sets[np.append(sizes == 1, False)[sets]] = np.nan
+    _drop_unrelated(with_sets, not shared)
+    returned = (ranked_sets[:, :1] == sets[:, None]) & ~np.isnan(with_sets[:, :1])
+    hits, tested = (returned * plain.member).sum(axis=0), np.where(sizes > 1, sizes, np.nan)
+
+    own_sets = np.where(sets < set_count, sets, ranked_sets[:, 0]).astype(np.uint32) if centroid == "sets" else None
+    centred, ranking = plain.centred(own_sets), corrected and corrected.centred(own_sets)
+    squares = centred[-1]
+    squares[squares <= _core.similarity.NEGLIGIBLE * plain.squares] = np.nan
+    if ranking:
+        ranking[-1][:] = _floored(ranking[-1], squares)
+    with progress.stage(passes - 1, 1, passes):
+        neighbours, (with_neighbours, scores, sums, matrix) = profiles.compare(centred, ranking, keep, whole, threads)
     _drop_unrelated(with_neighbours, centroid == "none")
     defined = ~np.isnan(sums)
     pairs = int(defined.sum()) * (int(defined.sum()) - 1)
@@ -78,11 +145,14 @@ def measure(
         matrix=matrix.reshape(count, -1),
         neighbours=neighbours.reshape(count, keep),
         with_neighbours=with_neighbours.reshape(count, keep),
+        neighbour_scores=np.where(np.isnan(with_neighbours), np.nan, scores).reshape(count, keep),
         defined=defined,
         mean=float(np.nansum(sums)) / pairs if pairs else np.nan,
         ranked_sets=ranked_sets,
         with_sets=with_sets,
-        accuracy=accuracy,
+        set_scores=np.where(np.isnan(with_sets), np.nan, set_scores),
+        recalls=hits / tested,
+        accuracy=float(hits.sum() / (np.nansum(tested) or np.nan)),
     )
 
 
@@ -92,29 +162,20 @@ def _drop_unrelated(cosines: Floats, plain: bool) -> None:
         cosines[cosines <= 0] = np.nan
 
 
-def _set_sums(rows: Floats, sets: NDArray[np.uint32]) -> Floats:
-    """A table with a column per set, summed over the rows of each set."""
-    sums = np.zeros((rows.shape[1] + 1, rows.shape[1]))
-    np.add.at(sums, sets, rows)
-    return sums[:-1]
+def _floored(corrected: Floats, plain: Floats) -> Floats:
+    return np.maximum(corrected, _LEAST_KEPT * plain)
 
 
-def _with_sets(
-    products: Floats, squares: Floats, with_mean: Floats, sets: NDArray[np.uint32], sizes: NDArray[np.intp]
-) -> Floats:
-    """Each document's cosine with each set's centroid, from which the document itself is left out.
-
-    `with_mean` is the column of products with the vector that is first subtracted from every profile.
-    """
-    floor = _core.similarity.NEGLIGIBLE * squares[:, None]
-    offset = with_mean - with_mean.mean()
-    products = products - offset * sizes - np.bincount(sets, with_mean[:, 0])[: len(sizes)]
-    own = squares[:, None] - offset - with_mean
-    member = sets[:, None] == np.arange(len(sizes))
-    set_squares = (products * member).sum(axis=0) + member * (own - 2 * products)
-    defined = (own > floor) & (set_squares > floor * sizes**2)
-    lengths = np.sqrt(np.where(defined, own * set_squares, np.nan))
-    cosines: Floats = ((products - member * own) / lengths).clip(-1, 1)
+def _with_sets(plain: _Products, corrected: _Products | None) -> tuple[Floats, Floats]:
+    """Each document's cosine with each set's centroid, from which it is left out, and the values to rank them by."""
+    floor = _core.similarity.NEGLIGIBLE * plain.squares[:, None]
+    products, own, of_sets = plain.set_terms()
+    own = np.where(own > floor, own, np.nan)
+    of_sets = np.where(of_sets > floor * plain.member.sum(axis=0) ** 2, of_sets, np.nan)
+    cosines = (products / np.sqrt(own * of_sets)).clip(-1, 1)
     # Leaving a document out of a set with which it shares nothing leaves rounding error.
     cosines[np.abs(cosines) < _core.similarity.NEGLIGIBLE] = 0
-    return cosines
+    if corrected is None:
+        return cosines, cosines
+    products, corrected_own, corrected_sets = corrected.set_terms()
+    return cosines, products / np.sqrt(_floored(corrected_own, own) * _floored(corrected_sets, of_sets))

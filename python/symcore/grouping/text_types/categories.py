@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from operator import index
 from statistics import mean, variance
 from typing import TypeAlias, get_args
-
-import numpy as np
 
 from symcore import _core
 from symcore.columns import listed
@@ -20,7 +19,7 @@ _KINDS = get_args(Kind)
 _LONGEST_SENTENCE = 10**9
 
 
-def outlines(categories: Categories, window: bool) -> tuple[Outlines, list[str]]:
+def outlines(categories: Categories, window: bool, keep_copies: bool, seed: int) -> tuple[Outlines, list[str]]:
     """The documents that take part by category and name, and notes on those that do not."""
     if not isinstance(categories, Mapping):
         raise InputError("text_types takes a dict from each category to its documents, as from symcore.read_categories")
@@ -36,6 +35,18 @@ def outlines(categories: Categories, window: bool) -> tuple[Outlines, list[str]]
             else:
                 empty.append(f"{category}/{name}")
     notes = [f"Left out, having no words: {listed(empty)}."] if empty else []
+    if not keep_copies and (copies := _drop_copies(kept, seed)):
+        notes.append(f"Left out, having the same outline as another document: {listed(copies)}.")
+    # One document is left out to be tested on the rest, so a category needs two.
+    if small := [name for name, members in kept.items() if len(members) < 2]:
+        if len(kept) - len(small) < 2:
+            counted = "" if keep_copies or not copies else f" that is no copy (see {option('keep_copies', True)})"
+            raise InputError(
+                f"the category {small[0]!r} has {'only one' if kept[small[0]] else 'no'} document with words{counted}, "
+                "but two categories need two or more each; add documents"
+            )
+        notes.append(f"Left out, having fewer than two documents: {listed(small)}.")
+        kept = {name: members for name, members in kept.items() if len(members) > 1}
     if window and len(kept) > 1:
         inside = dict(zip(kept, in_window(list(map(len, kept.values()))), strict=True))
         if outside := [name for name in kept if not inside[name]]:
@@ -49,13 +60,22 @@ def outlines(categories: Categories, window: bool) -> tuple[Outlines, list[str]]
         raise InputError(
             f"there must be from 2 to {_core.text_types.MAX_CATEGORIES} categories, a subfolder each, not {len(kept):,}"
         )
-    for name, members in kept.items():
-        if len(members) < 2:
-            raise InputError(
-                f"the category {name!r} has {'only one' if members else 'no'} document with words, but one is left out "
-                "to be tested on the rest, so each needs two or more; add documents, or remove the category"
-            )
     return kept, notes
+
+
+def _drop_copies(kept: Outlines, seed: int) -> list[str]:
+    """Keep one document of each outline, and name the others.
+
+    It is chosen by lot among all categories, since short documents share outlines by chance, and any other choice
+    would make categories differ.
+    """
+    every = [(category, name, blocks) for category, members in kept.items() for name, blocks in members.items()]
+    turns = _core.twins.permutation(len(every), seed, "copies", 0).tolist() if every else []
+    chosen = {tuple((kind, *lengths) for kind, lengths in every[turn][2]): turn for turn in turns}
+    copies = [every[turn] for turn in sorted(set(turns) - set(chosen.values()))]
+    for category, name, _ in copies:
+        del kept[category][name]
+    return [f"{category}/{name}" for category, name, _ in copies]
 
 
 def in_window(sizes: list[int]) -> list[bool]:
@@ -70,10 +90,9 @@ def _outline(document: Document, name: str) -> Sequence[Block]:
         return plain_outline(document)
     try:
         blocks = list(document)
-        lengths = np.array([length for _, sentences in blocks for length in sentences] or [0])
-        whole = lengths.ndim == 1 and lengths.dtype.kind in "iu"
-        if whole and 0 <= lengths.min() <= lengths.max() <= _LONGEST_SENTENCE and all(b[0] in _KINDS for b in blocks):
-            return blocks if lengths.any() else []
+        lengths = [index(length) for _, sentences in blocks for length in sentences] or [0]
+        if 0 <= min(lengths) <= max(lengths) <= _LONGEST_SENTENCE and all(kind in _KINDS for kind, _ in blocks):
+            return blocks if any(lengths) else []
     except (TypeError, ValueError):
         pass
     raise InputError(f"{name}: a document is a string, or blocks such as [('heading', [2]), ('paragraph', [3, 5])]")

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from symcore import progress
 from symcore.grouping.linkage import cut
 from symcore.grouping.scores import f_measure
 
@@ -43,9 +44,46 @@ def score(points: Points, labels: Labels, learner: Learner, seed: int) -> float:
     sizes = np.bincount(labels)
     if learner != "svm":
         return f_measure(labels, clustered(points, len(sizes), learner, seed))
-    predicted = _cross_validated_svm(points, labels, seed)
-    hits = np.bincount(labels, predicted == labels)
-    return float((2 * hits / (sizes + np.bincount(predicted, minlength=len(sizes)))) @ sizes / len(labels))
+    fold_of, predicted = folds(labels, seed), np.empty_like(labels)
+    for fold in np.unique(fold_of):
+        tested = fold_of == fold
+        predicted[tested] = _svm(points[~tested], labels[~tested], points[tested])
+    return weighted_f(tally(labels, predicted, len(sizes)))
+
+
+def folds(labels: Labels, seed: int) -> NDArray[np.intp]:
+    """Each document's fold. They are stratified, which keeps each category in every training set."""
+    return np.argsort(np.lexsort((np.random.default_rng(seed).permutation(len(labels)), labels))) % FOLDS
+
+
+def tally(labels: Labels, predicted: NDArray[np.integer], categories: int) -> NDArray[np.int64]:
+    """For each category, how many documents it has, how many were given to it, and how many of those are its own."""
+    return np.array(
+        [np.bincount(each, minlength=categories) for each in (labels, predicted, labels[predicted == labels])]
+    )
+
+
+def weighted_f(tallies: NDArray[np.int64]) -> float:
+    """The F-measure of a `tally`; NaN if it has no documents."""
+    sizes, found, hits = tallies
+    return float(2 * hits / (sizes + found).clip(1) @ sizes / (sizes.sum() or np.nan))
+
+
+def tally_fresh(
+    points: Points, labels: Labels, fresh: NDArray[np.bool_], categories: int, learner: Learner, seed: int
+) -> NDArray[np.int64]:
+    """The `tally` of the `fresh` documents, by a learner other than the nearest centroid that is not told their labels."""
+    if not fresh.any():
+        return np.zeros((3, categories), np.int64)
+    if learner == "svm":
+        return tally(labels[fresh], _svm(points[~fresh], labels[~fresh], points[fresh]), categories)
+    count = len(np.unique(labels))
+    clusters = clustered(points, count, learner, seed)
+    known, tested = np.zeros((2, categories, count), np.int64)
+    np.add.at(known, (labels[~fresh], clusters[~fresh]), 1)
+    np.add.at(tested, (labels[fresh], clusters[fresh]), 1)
+    match = (known / np.add.outer(known.sum(axis=1), known.sum(axis=0)).clip(1)).argmax(axis=1)
+    return np.array([tested.sum(axis=1), tested.sum(axis=0)[match], tested[np.arange(categories), match]])
 
 
 def rank(
@@ -63,24 +101,18 @@ def rank(
         best = int(np.argmax(found >= found.max() - TIE))
         order = candidates[best]
         scores.append(float(found[best]))
+        progress.report(len(scores) / steps)
         if len(scores) == steps or scores[-1] < floor - TIE:
             return order, scores
         candidates = [[*order, other] for other in categories if other not in order]
 
 
-def _cross_validated_svm(points: Points, labels: Labels, seed: int) -> Labels:
-    """Each document's category as predicted by a linear one-vs-rest SVM that was trained on the other folds."""
+def _svm(points: Points, labels: Labels, others: Points) -> Labels:
+    """The categories of the `others`, as predicted by a linear one-vs-rest SVM."""
     import sklearn
     from sklearn.svm import LinearSVC
 
-    # Stratified folds keep each category in every training set, even if it has only two documents.
-    dealt = np.lexsort((np.random.default_rng(seed).permutation(len(labels)), labels))
-    folds = np.argsort(dealt) % FOLDS
-    predicted = np.empty_like(labels)
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of unique classes")
-        for fold in np.unique(folds):
-            tested = folds == fold
-            machine = LinearSVC(dual=False, class_weight="balanced", random_state=0)
-            predicted[tested] = machine.fit(points[~tested], labels[~tested]).predict(points[tested])
-    return predicted
+        machine = LinearSVC(dual=False, class_weight="balanced", random_state=0)
+        return np.asarray(machine.fit(points, labels).predict(others), np.uint32)

@@ -1,22 +1,24 @@
 """Pustylnikov and Mehler's text types: telling categories of documents apart by structure alone."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from numbers import Real
-from typing import ClassVar
+from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from symcore import checks
+from symcore import checks, progress
 from symcore.columns import find_name, listed
 from symcore.errors import InputError, option
 from symcore.grouping.text_types.categories import Categories, outlines
 from symcore.grouping.text_types.learners import FOLDS, Learner
 from symcore.grouping.text_types.procedure import Procedure
 from symcore.grouping.text_types.signatures import FEATURES, scaled, signatures
-from symcore.resampling.comparison import LEVEL
+from symcore.resampling.comparison import LEVEL, can_reject
 from symcore.result import Result
+
+Selection: TypeAlias = Literal["tested", "published"]
 
 # A linkage holds the distance between every two documents.
 MAX_LINKED = 20_000
@@ -25,7 +27,11 @@ _MAX_LINKED_UNASKED = 5_000
 _PERMUTATIONS = {"centroid": 1000, "svm": 20, "kmeans": 20}
 _LINKAGE_PERMUTATIONS = 100
 _MAX_PERMUTATIONS = 1_000_000
+# The cost of a permutation is about documents × categories. Beyond the first figure a default run draws fewer, and
+# beyond the second it is refused.
+_COST_OF_ALL, _MOST_COST, _FEWEST_PERMUTATIONS = 500_000_000, 10_000_000, 199
 _SCORE_TYPES = dict.fromkeys(("f_measure", "baseline", "shuffled", "p_value"), pl.Float64)
+_STEP_TYPES = {"f_measure": pl.Float64, "in_sample": pl.Float64, **_SCORE_TYPES, "nearest": pl.UInt32}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -33,13 +39,15 @@ class TextTypes(Result):
     """How well structure separates categories.
 
     Attributes:
-        ranking: A row for each `category` in order of selection, with its number of `documents` and the `f_measure`
-            of the categories selected so far. The first two are selected together and share theirs. `baseline` is
-            the F-measure of random assignment, `shuffled` the mean of the same step on shuffled labels, and
-            `p_value` the test against those. `selected` is false for a last step that fails.
+        ranking: A row for each `category` in order of selection, with its number of `documents`. The first two are
+            selected together and share their figures. `f_measure` is that of the step on documents held out of the
+            selection, and `in_sample` on those that chose it. `baseline` is the F-measure of random assignment, and
+            `shuffled` the mean of `in_sample` on shuffled labels. `p_value` is the larger of the test against those
+            and the test of the newcomer against the `nearest` selected category. `selected` is false for a last step
+            that fails.
         selected: The categories that passed.
         unranked: The categories that the procedure stopped short of.
-        scores: The same figures for each `learner` on all categories together.
+        scores: The `f_measure`, `baseline`, `shuffled` and `p_value` of each `learner` on all categories together.
         signatures: Each document's `category`, its name (`document`) and its 18 features before scaling.
     """
 
@@ -58,7 +66,9 @@ def text_types(
     learner: Learner = "centroid",
     start: str | None = None,
     cutoff: float = 0.9,
+    selection: Selection = "tested",
     window: bool = False,
+    keep_copies: bool = False,
     permutations: int | None = None,
     rng: checks.Rng = 0,
     threads: int | None = None,
@@ -73,21 +83,25 @@ def text_types(
             `ward`, `single`, `complete`, `average` or `weighted` linkage.
         start: The first category; by default the procedure starts from the best pair.
         cutoff: Stop when the F-measure falls below this, below the baseline, or below its mean on shuffled labels.
+        selection: A `tested` step also needs p ≤ 0.05, and is scored on documents that took no part in choosing it.
+            A `published` one is neither.
         window: Keep only the categories whose size is within half a standard deviation of the mean size.
+        keep_copies: Count every document, even if another has the same outline. Copies then predict each other.
         permutations: How many times to run the procedure on shuffled labels; 0 for none. By default 1,000 for the
-            nearest centroid, 100 for a linkage, and 20 for `svm` and `kmeans`.
+            nearest centroid, 100 for a linkage, and 20 for `svm` and `kmeans`; the first falls to 199 for large input.
         rng: The seed.
         threads: How many threads to use; by default all cores. The numbers do not depend on it.
     """
     checks.choice("learner", learner, Learner)
     if not (isinstance(cutoff, Real) and 0 <= cutoff <= 1):
         raise InputError(f"{checks.subject('cutoff')} must be a number from 0 to 1, not {cutoff!r}")
-    if permutations is None:
-        permutations = _PERMUTATIONS.get(learner, _LINKAGE_PERMUTATIONS)
-    permutations = checks.whole("permutations", permutations, 0, _MAX_PERMUTATIONS)
+    checks.choice("selection", selection, Selection)
     seed, threads = checks.seed(rng), checks.threads(threads)
-    kept, notes = outlines(categories, window)
+    kept, notes = outlines(categories, window, keep_copies, seed)
     names, sizes = list(kept), list(map(len, kept.values()))
+    if permutations is None:
+        permutations = _default_permutations(learner, sum(sizes), len(sizes))
+    permutations = checks.whole("permutations", permutations, 0, _MAX_PERMUTATIONS)
     first = None if start is None else names.index(find_name(names, str(start), "label"))
     if learner not in _PERMUTATIONS and sum(sizes) > MAX_LINKED:
         raise InputError(
@@ -107,18 +121,29 @@ def text_types(
         import sklearn  # noqa: F401
     with threadpool_limits(1):
         procedure = Procedure(points, labels, permutations, seed, threads, first)
-        order, steps, failed = procedure.ranking(learner, cutoff)
-        overall = {each: procedure.overall(each) for each in dict.fromkeys(compared)}
+        compared, ranking_size = list(dict.fromkeys(compared)), 30
+        total, overall = ranking_size + len(compared), {}
+        with progress.stage(0, ranking_size, total):
+            order, steps, failed = procedure.ranking(learner, cutoff, selection == "tested")
+        for done, each in enumerate(compared, ranking_size):
+            with progress.stage(done, 1, total):
+                overall[each] = procedure.overall(each)
 
     passed = len(order) if not failed else len(order) - 1 if len(order) > 2 else 0
-    ranking = pl.DataFrame([asdict(step) for step in [steps[0], *steps]], _SCORE_TYPES).select(
+    rows = [replace(steps[0], nearest=steps[0].nearest if steps[0].nearest is None else order[1]), *steps]
+    ranking = pl.DataFrame(list(map(asdict, rows)), _STEP_TYPES).select(
         pl.Series("rank", range(1, len(order) + 1)),
         pl.Series("category", [names[number] for number in order]),
         pl.Series("documents", [sizes[number] for number in order]),
-        pl.all(),
+        pl.exclude("nearest"),
+        pl.lit(pl.Series("nearest", names)).gather(pl.col("nearest")),
         pl.Series("selected", np.arange(len(order)) < passed),
     )
-    if doubtful := ranking.filter("selected", pl.col("p_value") > LEVEL)["category"].to_list():
+    if ranking["f_measure"].has_nulls():
+        notes.append("A step has no F-measure if its categories have two documents each, and none to hold out.")
+    if selection == "tested" and not can_reject(permutations):
+        notes.append(f"No step was tested, since {permutations} permutations cannot give p ≤ {LEVEL}.")
+    elif doubtful := ranking.filter("selected", pl.col("p_value") > LEVEL)["category"].to_list():
         notes.append(f"Selected, but not clearly better than shuffled labels (p > {LEVEL}): {listed(doubtful)}.")
     validation = {"centroid": "leave one out", "svm": f"{FOLDS} stratified folds"}.get(learner)
     return TextTypes(
@@ -138,9 +163,22 @@ def text_types(
             "validation": validation,
             "start": None if first is None else names[first],
             "cutoff": float(cutoff),
+            "selection": selection,
             "window": bool(window),
+            "keep_copies": bool(keep_copies),
             "permutations": permutations,
         },
         seed=seed,
         notes=tuple(notes),
     )
+
+
+def _default_permutations(learner: Learner, documents: int, categories: int) -> int:
+    if documents * categories > _MOST_COST:
+        raise InputError(
+            f"{documents:,} documents times {categories} categories is over the limit of {_MOST_COST:,}; "
+            f"give fewer, or give {option('permutations')} to run all the same"
+        )
+    # Choosing among the categories adds a cost that is cubic in them.
+    affordable = max(_COST_OF_ALL // (documents * max(categories, 8) + categories**3 // 20), _FEWEST_PERMUTATIONS)
+    return min(_PERMUTATIONS.get(learner, _LINKAGE_PERMUTATIONS), affordable)

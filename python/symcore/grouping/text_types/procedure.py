@@ -1,6 +1,7 @@
 """The iterative categorisation procedure, beside random assignment and shuffled labels."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from typing import get_args
 
@@ -11,7 +12,7 @@ from symcore import _core, progress
 from symcore.grouping.scores import f_measure
 from symcore.grouping.text_types import learners
 from symcore.grouping.text_types.learners import TIE, Clusterer, Labels, Learner, Points
-from symcore.resampling.comparison import compare
+from symcore.resampling.comparison import LEVEL, can_reject, compare
 
 _RANDOM_ASSIGNMENTS = 1000
 
@@ -27,6 +28,24 @@ class Score:
 
 
 @dataclass(frozen=True)
+class Step:
+    """A step of the procedure, as in `TextTypes.ranking`, with `nearest` as a category's number."""
+
+    f_measure: float | None
+    in_sample: float
+    baseline: float
+    shuffled: float | None
+    p_value: float | None
+    nearest: int | None = None
+
+    def passes(self, cutoff: float, level: float) -> bool:
+        # Also compare with shuffled labels: if one category holds most documents, noise passes the baseline.
+        above_chance = self.in_sample >= max(self.baseline, self.shuffled or 0) - TIE
+        estimate = self.in_sample if self.f_measure is None else self.f_measure
+        return above_chance and min(estimate, self.in_sample) >= cutoff - TIE and (self.p_value or 0) <= level
+
+
+@dataclass(frozen=True)
 class Procedure:
     points: Points
     labels: Labels
@@ -35,43 +54,123 @@ class Procedure:
     threads: int
     start: int | None = None
 
-    def ranking(self, learner: Learner, cutoff: float) -> tuple[list[int], list[Score], bool]:
-        """The categories in order, the score of each step, and whether the last step failed."""
-        steps = int(self.labels.max())
-        if learner == "centroid":
-            order, found = self._signatures.rank(self.start, steps)
-        else:
-            order, found = learners.rank(self.points, self.labels, learner, self.seed, self.start, steps, cutoff)
+    def ranking(self, learner: Learner, cutoff: float, tested: bool) -> tuple[list[int], list[Step], bool]:
+        """The categories in order, their steps, and whether the last step failed. Without `tested`, as published."""
+        # Progress is counted in runs of the procedure. Testing the newcomers costs about as many as the shuffles of
+        # the nearest centroid, and next to nothing beside those of another learner.
+        testing = self.permutations * (tested and learner == "centroid")
+        done = 1 + learners.FOLDS * tested
+        total = done + self.permutations + testing
+        with progress.stage(0, 1, total):
+            order, found = self._rank(learner, int(self.labels.max()), cutoff)
         baselines = []
         for step, value in enumerate(found):
-            baselines.append(self._baseline(learner, order[: step + 2]))
+            with progress.stage(1, 0, total):
+                baselines.append(self._baseline(learner, order[: step + 2]))
             if value < max(cutoff, baselines[-1]) - TIE:
                 break
-        scores = []
-        for score in map(_score, found, baselines, self._shuffled_rankings(learner, len(baselines)).T):
-            scores.append(score)
-            # Also compare with shuffled labels: if one category holds most documents, noise passes the other two.
-            if failed := score.f_measure < max(cutoff, score.baseline, score.shuffled or 0) - TIE:
+        with progress.stage(1, done - 1, total):
+            held_out = self._held_out(learner, len(baselines)) if tested else found
+        with progress.stage(done, self.permutations, total):
+            shuffled = self._shuffled_rankings(learner, len(baselines)).T
+        level = LEVEL if tested and can_reject(self.permutations) else 1
+        steps = []
+        for number, score in enumerate(map(_score, found, baselines, shuffled)):
+            # The last step has no choice to make, so nothing needs holding out.
+            estimate = held_out[number] if number + 1 < len(self._members) - 1 else score.f_measure
+            step = Step(None if np.isnan(estimate) else estimate, *astuple(score))
+            if tested:
+                with progress.stage(total - testing, testing, total), progress.stage(number, 1, len(baselines)):
+                    nearest, p_value = self._against_nearest(order[number + 1], order[: number + 1])
+                step = replace(step, nearest=nearest, p_value=p_value and max(p_value, step.p_value or 0))
+            steps.append(step)
+            if failed := not step.passes(cutoff, level):
                 break
-        return order[: len(scores) + 1], scores, failed
+        return order[: len(steps) + 1], steps, failed
 
     def overall(self, learner: Learner) -> Score:
         """The score on all categories together."""
         steps = int(self.labels.max())
-        baseline = self._baseline(learner, list(range(steps + 1)))
+        with progress.stage(0, 0, 1):
+            baseline = self._baseline(learner, list(range(steps + 1)))
         if learner == "centroid":
             # Any order of selection ends with all categories.
             found = self._signatures.rank(self.start, steps)[1][-1]
             return _score(found, baseline, self._shuffled_centroids[:, -1])
         if learner == "svm":
-            found, *shuffled = (
-                learners.score(self.points, labels, learner, self.seed)
-                for labels in [self.labels, *map(self._shuffled_labels, range(self.permutations))]
-            )
-            return _score(found, baseline, np.array(shuffled))
+            shuffled = np.empty(self.permutations)
+            for replicate in range(self.permutations):
+                shuffled[replicate] = learners.score(self.points, self._shuffled_labels(replicate), learner, self.seed)
+                progress.report((replicate + 1) / self.permutations)
+            return _score(learners.score(self.points, self.labels, learner, self.seed), baseline, shuffled)
         clusters = learners.clustered(self.points, steps + 1, learner, self.seed)
         matches = _core.text_types.shuffled_matches(self.labels, clusters, self.permutations, self.seed, self.threads)
         return _score(f_measure(self.labels, clusters), baseline, matches)
+
+    def _rank(self, learner: Learner, steps: int, floor: float = 0) -> tuple[list[int], list[float]]:
+        if learner == "centroid":
+            return self._signatures.rank(self.start, steps)
+        return learners.rank(self.points, self.labels, learner, self.seed, self.start, steps, floor)
+
+    def _held_out(self, learner: Learner, steps: int) -> list[float]:
+        """Each step's F-measure on documents that took part neither in choosing its categories nor in training."""
+        sizes = np.bincount(self.labels)
+        # The procedure needs two documents of each category, so a category of two cannot spare any.
+        fold_of = np.where(sizes[self.labels] > 2, learners.folds(self.labels, self.seed), -1)
+        tallies = np.zeros((steps, 3, len(sizes)), np.int64)
+        for fold in range(learners.FOLDS):
+            fresh = fold_of == fold
+            rest = replace(self, points=self.points[~fresh], labels=self.labels[~fresh])
+            with progress.stage(fold, 1, learners.FOLDS):
+                order = rest._rank(learner, steps)[0]
+            if learner == "centroid":
+                tallies += list(rest._tally_nearest(order, self.points[fresh], self.labels[fresh]))[1:]
+                continue
+            for step in range(steps):
+                rows = np.isin(self.labels, order[: step + 2])
+                tallies[step] += learners.tally_fresh(
+                    self.points[rows], self.labels[rows], fresh[rows], len(sizes), learner, self.seed
+                )
+        return list(map(learners.weighted_f, tallies))
+
+    def _tally_nearest(self, order: list[int], points: Points, labels: Labels) -> Iterator[NDArray[np.int64]]:
+        """The tally of other documents by their nearest centroid, after each category in turn is selected."""
+        nearest, least, counted = np.zeros_like(labels), np.full(len(labels), np.inf), np.zeros(len(labels), np.bool_)
+        for category in order:
+            distances = np.square(points - self._members[category].mean(axis=0)).sum(axis=1)
+            nearest[distances < least] = category
+            least, counted = np.minimum(distances, least), counted | (labels == category)
+            yield learners.tally(labels[counted], nearest[counted], len(self._members))
+
+    def _against_nearest(self, newcomer: int, selected: list[int]) -> tuple[int, float | None]:
+        """The selected category from which the newcomer differs least, and the p-value of their difference.
+
+        The newcomer was the best of all that were left, so each twin is the best of as many shuffles of the two.
+        """
+        sizes, centroids, spreads = self._moments
+        together = sizes[selected] + sizes[newcomer]
+        apart = np.square(centroids[selected] - centroids[newcomer]).sum(axis=1)
+        between = apart * sizes[selected] * sizes[newcomer] / together
+        # On shuffled labels this has a mean of 1, whatever the sizes.
+        separations = (together - 1) * between / (between + spreads[selected] + spreads[newcomer]).clip(TIE)
+        nearest = selected[separations.argmin()]
+        smaller, larger = sorted((self._members[nearest], self._members[newcomer]), key=len)
+        points = np.vstack([smaller, larger])
+        points -= points.mean(axis=0)
+        twins = _core.text_types.shuffled_separations(
+            points, len(smaller), len(sizes) - len(selected), self.permutations, self.seed, self.threads
+        )
+        return nearest, compare(np.square(points[: len(smaller)].sum(axis=0)).sum(), twins, "greater").p_value
+
+    @cached_property
+    def _members(self) -> list[Points]:
+        return np.split(self.points[np.argsort(self.labels, kind="stable")], np.bincount(self.labels).cumsum()[:-1])
+
+    @cached_property
+    def _moments(self) -> tuple[NDArray[np.intp], Points, Points]:
+        """Each category's size, centroid, and sum of squares around it."""
+        spreads = [len(points) * points.var(axis=0).sum() for points in self._members]
+        return np.bincount(self.labels), np.array([each.mean(axis=0) for each in self._members]), np.array(spreads)
 
     def _baseline(self, learner: Learner, categories: list[int]) -> float:
         """The mean F-measure of random assignments that keep the sizes of the categories."""
@@ -103,10 +202,8 @@ class Procedure:
             return self._shuffled_centroids[:, :steps]
         rows = []
         for replicate in range(self.permutations):
-            progress.report(replicate / self.permutations)
-            rows.append(
-                learners.rank(self.points, self._shuffled_labels(replicate), learner, self.seed, self.start, steps)[1]
-            )
+            with progress.stage(replicate, 1, self.permutations):
+                rows.append(replace(self, labels=self._shuffled_labels(replicate))._rank(learner, steps)[1])
         return np.reshape(rows, (-1, steps))
 
 

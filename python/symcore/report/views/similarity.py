@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _MATRIX_SHOWN = 9
 _ROWS_SHOWN = 100
 _LABELS_DRAWN = 80
+_CORRECTED = "The nearest are chosen by the cosine corrected for length, which is an estimate and can pass 1."
 
 
 def blocks(result: Similarity) -> list[Block]:
@@ -23,14 +24,15 @@ def blocks(result: Similarity) -> list[Block]:
         ("mean_similarity", shown(result.mean_similarity, ".4f"), "over all pairs of documents"),
         ("shuffled", shown(result.shuffled_mean_similarity, ".4f"), "with the signs of each document shuffled"),
     ]
-    if result.accuracy is not None:
+    if result.balanced_accuracy is not None:
         facts += [
-            ("accuracy", f"{result.accuracy:.1%}", "labelled documents that return to their own set"),
-            ("shuffled", shown(result.shuffled_accuracy, ".1%"), "from the frequencies of single signs alone"),
+            ("balanced_accuracy", f"{result.balanced_accuracy:.1%}", "of a set's documents return to it, on average"),
+            ("shuffled", shown(result.shuffled_balanced_accuracy, ".1%"), "from the frequencies of single signs alone"),
         ]
     parts: list[Block] = [Heading(_title(result)), Facts(facts)]
-    if result.sorting is not None:
-        return [*parts, *_sorting(result.sorting)]
+    if result.sorting is not None and result.recalls is not None:
+        recalls = {"set": ("set", ""), "documents": ("documents", ",d"), "recall": ("recall", ".1%")}
+        return [*parts, *_first_rows(result.recalls, recalls), *_sorting(result.sorting)]
     if result.matrix is not None and len(result.names) <= _MATRIX_SHOWN:
         numbers = [str(number + 1) for number in range(len(result.names))]
         rows = [
@@ -44,10 +46,12 @@ def blocks(result: Similarity) -> list[Block]:
         "document": ("document", ""),
         **({"rank": ("rank", "d")} if result.matrix is None else {}),
         "neighbour": ("neighbour", ""),
+        **({"corrected": ("corrected", "z.4f")} if "corrected" in result.neighbours else {}),
         "similarity": ("similarity", "z.4f"),
         "shuffled": ("shuffled", "z.4f"),
     }
-    return parts + _first_rows(result.neighbours, columns)
+    parts += _first_rows(result.neighbours, columns)
+    return [*parts, Paragraph(_CORRECTED)] if "corrected" in columns else parts
 
 
 def table(result: Similarity) -> pl.DataFrame:
@@ -113,12 +117,13 @@ def _title(result: Similarity) -> str:
 
 
 def _sorting(sorting: pl.DataFrame) -> list[Block]:
+    score = "corrected" if "corrected" in sorting else "similarity"
     columns = {
         "document": ("document", ""),
         "nearest_set": ("nearest_set", ""),
-        "similarity": ("similarity", "z.4f"),
+        score: (score, "z.4f"),
         "runner_up": ("runner_up", ""),
-        "runner_up_similarity": ("similarity", "z.4f"),
+        f"runner_up_{score}": (score, "z.4f"),
     }
     parts: list[Block] = []
     for title, rows in {
@@ -126,7 +131,7 @@ def _sorting(sorting: pl.DataFrame) -> list[Block]:
         "Labelled documents that are nearer to another set": sorting.filter(pl.col("set") != pl.col("nearest_set")),
     }.items():
         parts += [Heading(title), *_first_rows(rows, columns)] if len(rows) else []
-    return parts
+    return [*parts, Paragraph(_CORRECTED)] if parts and score == "corrected" else parts
 
 
 def _first_rows(frame: pl.DataFrame, columns: dict[str, tuple[str, str]]) -> list[Block]:

@@ -1,6 +1,6 @@
 """How well structure separates categories, all together and step by step."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -9,6 +9,7 @@ from symcore.errors import option
 from symcore.grouping.text_types.method import TextTypes
 from symcore.report import palette
 from symcore.report.blocks import Block, Heading, Paragraph, Table
+from symcore.resampling.comparison import LEVEL, can_reject
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,15 +27,25 @@ def blocks(result: TextTypes) -> list[Block]:
     ranking = result.ranking.with_columns(
         pl.col("selected").replace_strict({True: "yes", False: "no"}, return_dtype=pl.String)
     )
-    columns = {"rank": ("rank", "d"), "category": ("category", ""), "documents": ("documents", ",d")}
+    columns = {"category": ("category", ""), "documents": ("documents", ",d"), "f_measure": ("F-measure", ".3f")}
+    if result.conventions["selection"] == "tested":
+        columns["in_sample"] = "in sample", ".3f"
+        legend = (
+            "The F-measure is on documents held out of the selection. Shuffled is its in-sample mean on shuffled "
+            "labels. p is the larger of the tests against those and against the nearest selected category."
+        )
+    else:
+        columns["baseline"] = "baseline", ".3f"
+        legend = "Shuffled runs the whole procedure on shuffled labels, and p is how often that does as well."
+    columns |= {"shuffled": ("shuffled", ".3f"), "p_value": ("p", ".2g"), "selected": ("selected", "")}
     return [
         Heading(f"Structure of {len(result.signatures):,} documents in {categories} categories, all together"),
         Table.of(result.scores, {"learner": ("learner", "")} | _SCORES),
         Heading(_title(result)),
-        Table.of(ranking, columns | _SCORES | {"selected": ("selected", "")}),
+        Table.of(ranking, columns),
         Paragraph(
-            "A row scores the categories so far, and the first two share theirs. The baseline assigns documents by "
-            "lot; shuffled runs the whole procedure on shuffled labels, and p is how often that does as well."
+            f"The baseline assigns documents by lot. A row scores the categories so far, and the first two share "
+            f"theirs. {legend}"
         ),
         *_ending(result),
     ]
@@ -54,9 +65,12 @@ def draw(result: TextTypes, figure: "Figure") -> None:
     figure.set_size_inches(max(6.5, 1 + 0.2 * len(names)), 5.5 if crowded else 4)
     axes = figure.subplots()
     places = range(len(steps))
-    axes.plot(places, steps["f_measure"], "o-", color=palette.OBSERVED, label="observed")
+    tested, scores = result.conventions["selection"] == "tested", steps["f_measure"].to_numpy()
+    axes.plot(places, scores, "o-", color=palette.OBSERVED, label="held out" if tested else "observed")
+    if tested:
+        axes.plot(places, steps["in_sample"], ".:", color=palette.OBSERVED, label="in sample")
     if not steps["selected"][-1]:
-        axes.plot(places[-1], steps["f_measure"][-1], "o", color=palette.OBSERVED, mfc="white", label="not selected")
+        axes.plot(places[-1], scores[-1], "o", color=palette.OBSERVED, mfc="white", label="not selected")
     if not steps["shuffled"].has_nulls():
         axes.plot(places, steps["shuffled"], "s-", color=palette.SHUFFLED, label="shuffled labels")
     axes.plot(places, steps["baseline"], "^:", color=palette.SHUFFLED, label="random assignment")
@@ -64,7 +78,7 @@ def draw(result: TextTypes, figure: "Figure") -> None:
         axes.axhline(cutoff, color=palette.MODEL, linestyle="--", linewidth=1, label="cut-off")
     axes.set_xticks(places, [name.replace("\n", " ") for name in names] if crowded else names, rotation=90 * crowded)
     axes.set(xlim=(-0.5, len(steps) - 0.5), ylim=(0, 1.04), ylabel="F-measure", title=_title(result))
-    figure.legend(loc="outside lower center", ncols=5, columnspacing=1)
+    figure.legend(loc="outside lower center", ncols=3, columnspacing=1)
 
 
 def _title(result: TextTypes) -> str:
@@ -76,9 +90,13 @@ def _ending(result: TextTypes) -> list[Block]:
     if last["selected"]:
         return []
     limits = {"random assignment": last["baseline"], "shuffled labels": last["shuffled"] or 0}
-    missed = next((name for name, limit in limits.items() if last["f_measure"] < limit), None)
-    cutoff = f"the cut-off, {result.conventions['cutoff']}"
-    text = f"The last step falls below {missed or cutoff}."
-    if result.unranked:
-        text += f" Not ranked: {listed(result.unranked)}." + f" Give {option('cutoff', 0)} to go on." * (missed is None)
-    return [Paragraph(text)]
+    missed = next((name for name, limit in limits.items() if last["in_sample"] < limit), None)
+    conventions: Any = result.conventions
+    tested = conventions["selection"] == "tested" and can_reject(conventions["permutations"])
+    text, go_on = f"The last step falls below {missed}.", ""
+    if missed is None and tested and last["p_value"] > LEVEL:
+        text = f"The last step could be chance: {last['category']!r} is not shown to differ from {last['nearest']!r}."
+    elif missed is None:
+        text = f"The last step falls below the cut-off, {conventions['cutoff']}."
+        go_on = f" Give {option('cutoff', 0)} to go on."
+    return [Paragraph(text + f" Not ranked: {listed(result.unranked)}.{go_on}" * bool(result.unranked))]

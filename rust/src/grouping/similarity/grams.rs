@@ -6,6 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::corpus::Corpus;
+use crate::ensure;
 use crate::error::Result;
 use crate::simd::vectorised;
 use crate::work::Work;
@@ -19,9 +20,25 @@ pub struct Occurrences {
     pub document_bits: u32,
 }
 
-/// The texts of `n` signs or more are the documents.
-pub fn occurrences(corpus: &Corpus, n: usize, work: &Work) -> Result<Occurrences> {
-    let spans = corpus.spans().filter(|span| span.len() >= n);
+/// The stretches of `n` signs or more into which `cuts` divide the texts, each with the number of its document.
+/// The documents are the texts that have such a stretch.
+pub fn lines(corpus: &Corpus, cuts: &[u32], n: usize) -> Result<Vec<(u32, Range<usize>)>> {
+    ensure!(cuts.is_sorted(), "the cuts must be in order");
+    let mut cuts = cuts.iter().map(|&cut| cut as usize).peekable();
+    let mut lines: Vec<(u32, Range<usize>)> = Vec::new();
+    for Range { mut start, end } in corpus.spans() {
+        let document = lines.last().map_or(0, |line| line.0 + 1);
+        while start < end {
+            let stop = cuts.next_if(|&cut| cut < end).unwrap_or(end).max(start);
+            lines.extend((stop - start >= n).then_some((document, start..stop)));
+            start = stop;
+        }
+    }
+    Ok(lines)
+}
+
+pub fn occurrences(corpus: &Corpus, lines: &[(u32, Range<usize>)], n: usize, work: &Work) -> Result<Occurrences> {
+    let spans = lines.iter().map(|line| line.1.clone());
     let signs = corpus.signs();
 
     // An n-gram is a number in base `types`, made dense again whenever it would outgrow its key.
@@ -37,16 +54,16 @@ pub fn occurrences(corpus: &Corpus, n: usize, work: &Work) -> Result<Occurrences
         while let Some(wider) = bound.checked_mul(types).filter(|_| length < n) {
             (length, bound) = (length + 1, wider);
         }
-        for (span, keys) in by_document(spans.clone(), n, &mut keys) {
+        for (span, keys) in by_line(spans.clone(), n, &mut keys) {
             append(keys, &signs[span][from..], length - from, types);
         }
     }
-    let document_bits = bits(spans.clone().count() as u64);
+    let document_bits = bits(lines.last().map_or(0, |line| u64::from(line.0) + 1));
     if bits(bound) + document_bits > u64::BITS {
         bound = renumber(&mut keys);
     }
-    for ((_, keys), document) in by_document(spans, n, &mut keys).zip(0..) {
-        keys.iter_mut().for_each(|key| *key = *key << document_bits | document);
+    for ((_, keys), &(document, _)) in by_line(spans, n, &mut keys).zip(lines) {
+        keys.iter_mut().for_each(|key| *key = *key << document_bits | u64::from(document));
     }
     Ok(Occurrences { keys: sort(keys, document_bits, bits(bound), work)?, document_bits })
 }
@@ -85,7 +102,7 @@ impl Tally {
     }
 }
 
-fn by_document(
+fn by_line(
     spans: impl Iterator<Item = Range<usize>>,
     n: usize,
     mut keys: &mut [u64],

@@ -24,6 +24,39 @@ pub struct Centroids {
     pub with_profiles: Vec<f64>,
     /// Every centroid with every centroid.
     pub with_centroids: Vec<f64>,
+    /// The squared length of each profile less its centroid; NaN if there is none to divide by.
+    pub squares: Vec<f64>,
+}
+
+impl Centroids {
+    fn check(&self, documents: usize) -> Result<()> {
+        let count = self.count;
+        ensure!(
+            (self.of.len(), self.squares.len()) == (documents, documents)
+                && count <= documents
+                && self.of.iter().all(|&centroid| (centroid as usize) < count)
+                && (self.with_profiles.len(), self.with_centroids.len()) == (documents * count, count * count),
+            "the centroids do not fit the documents"
+        );
+        Ok(())
+    }
+
+    /// Turns a document's inner products with all profiles into those of the centred profiles.
+    #[inline(always)]
+    fn centre(&self, document: usize, row: &mut [f64]) {
+        let Self { count, ref of, ref with_profiles, ref with_centroids, .. } = *self;
+        if count == 1 {
+            // The same as below, in a form that vector instructions can follow.
+            let (own, between) = (with_profiles[document], with_centroids[0]);
+            row.iter_mut().zip(with_profiles).for_each(|(value, other)| *value = *value - (own + other) + between);
+            return;
+        }
+        let mine = of[document] as usize;
+        for (other, (value, &theirs)) in row.iter_mut().zip(of).enumerate() {
+            *value = *value - (with_profiles[document * count + theirs as usize] + with_profiles[other * count + mine])
+                + with_centroids[mine * count + theirs as usize];
+        }
+    }
 }
 
 /// Rows are documents. An undefined cosine is NaN, and so is the cosine of a neighbour that does not exist.
@@ -32,6 +65,8 @@ pub struct Comparison {
     pub matrix: Vec<f64>,
     pub neighbours: Vec<u32>,
     pub cosines: Vec<f64>,
+    /// The values by which the neighbours were ranked.
+    pub scores: Vec<f64>,
     /// The sum of each document's defined cosines with the others; NaN if it equals its centroid.
     pub sums: Vec<f64>,
 }
@@ -74,62 +109,53 @@ pub fn set_products(profiles: &Profiles, sets: &[u32], set_count: usize, work: &
 }
 
 /// Every document against every other, keeping its `keep` nearest and, if `whole`, the matrix.
+/// With `ranking`, the nearest are those of the highest cosine by its centroids and lengths, which may pass 1.
 pub fn compare(
     profiles: &Profiles,
     centroids: &Centroids,
+    ranking: Option<&Centroids>,
     keep: usize,
     whole: bool,
     work: &Work,
 ) -> Result<Comparison> {
     let documents = profiles.len();
-    let Centroids { count, ref of, ref with_profiles, ref with_centroids } = *centroids;
-    ensure!(
-        of.len() == documents
-            && count <= documents
-            && of.iter().all(|&centroid| (centroid as usize) < count)
-            && (with_profiles.len(), with_centroids.len()) == (documents * count, count * count),
-        "the centroids do not fit the documents"
-    );
+    ranking.into_iter().chain([centroids]).try_for_each(|each| each.check(documents))?;
     ensure!((1..=documents).contains(&keep), "cannot keep {keep} neighbours of {documents} documents");
-    let centred = |first: usize, second: usize, product: f64| {
-        let (mine, theirs) = (of[first] as usize, of[second] as usize);
-        product - (with_profiles[first * count + theirs] + with_profiles[second * count + mine])
-            + with_centroids[mine * count + theirs]
-    };
-    let squares: Vec<f64> = (profiles.squares().iter().enumerate())
-        .map(|(document, &plain)| (centred(document, document, plain), plain))
-        .map(|(square, plain)| if square > NEGLIGIBLE * plain { square } else { f64::NAN })
-        .collect();
+    let scales: Vec<f64> = ranking.iter().flat_map(|each| &each.squares).map(|square| 1.0 / square.sqrt()).collect();
 
-    let mut result = Comparison {
-        matrix: zeros(documents, if whole { documents } else { 0 })?,
-        neighbours: zeros(documents, keep)?,
-        cosines: zeros(documents, keep)?,
-        sums: vec![0.0; documents],
-    };
-    let mut matrix_rows = result.matrix.chunks_mut(documents);
-    let mut rows: Vec<_> = (result.neighbours.chunks_mut(keep).zip(result.cosines.chunks_mut(keep)))
-        .zip(&mut result.sums)
-        .map(|((neighbours, cosines), sum)| (matrix_rows.next(), neighbours, cosines, sum))
-        .collect();
-    profiles.each_row(&mut rows, work, |document, row, (matrix_row, neighbours, cosines, sum)| {
-        if count == 1 {
-            // The same as `centred`, in a form that vector instructions can follow.
-            let (own, between) = (with_profiles[document], with_centroids[0]);
-            row.iter_mut().zip(with_profiles).for_each(|(value, other)| *value = *value - (own + other) + between);
-        } else {
-            row.iter_mut().enumerate().for_each(|(other, value)| *value = centred(document, other, *value));
-        }
-        **sum = to_cosines(row, squares[document], &squares) - row[document];
+    let mut matrix = zeros(documents, if whole { documents } else { 0 })?;
+    let mut nearest = zeros::<(u32, f64, f64)>(documents, keep)?;
+    let mut sums = vec![0.0; documents];
+    let mut matrix_rows = matrix.chunks_mut(documents);
+    let mut rows: Vec<_> = nearest.chunks_mut(keep).zip(&mut sums).map(|row| (matrix_rows.next(), row)).collect();
+    profiles.each_row(&mut rows, work, |document, row, (matrix_row, (nearest, sum))| {
+        let scores = ranking.map(|ranking| {
+            let mut scores = row.to_vec();
+            vectorised(
+                #[inline(always)]
+                || {
+                    ranking.centre(document, &mut scores);
+                    let own = scales[document];
+                    scores.iter_mut().zip(&scales).for_each(|(score, scale)| *score *= own * scale);
+                },
+            );
+            scores
+        });
+        centroids.centre(document, row);
+        let own = centroids.squares[document];
+        **sum = to_cosines(row, own, &centroids.squares) - row[document];
+        row[document] = if own.is_nan() { f64::NAN } else { 1.0 };
         if let Some(matrix_row) = matrix_row {
             matrix_row.copy_from_slice(row);
         }
-        cosines.fill(f64::NAN);
-        for (rank, (other, cosine)) in nearest::highest(row.iter().copied(), document, keep).into_iter().enumerate() {
-            (neighbours[rank], cosines[rank]) = (other, cosine);
+        nearest.fill((0, f64::NAN, f64::NAN));
+        let best = nearest::highest(scores.as_deref().unwrap_or(row).iter().copied(), document, keep);
+        for (place, (other, score)) in nearest.iter_mut().zip(best) {
+            *place = (other, row[other as usize], score);
         }
     })?;
-    Ok(result)
+    let (neighbours, cosines, scores) = nearest.into_iter().collect();
+    Ok(Comparison { matrix, neighbours, cosines, scores, sums })
 }
 
 /// Divides inner products by the lengths of both profiles, and returns the sum of the cosines that are defined.
@@ -165,9 +191,10 @@ mod tests {
     #[test]
     fn plain_cosines_of_the_worked_example() {
         let work = Work::new(1);
-        let profiles = Profiles::new(&Corpus::spelled(&["abab", "abba", "x", "bbbb"]), 2, &work).unwrap();
-        let origin = Centroids { count: 1, of: vec![0; 3], with_profiles: vec![0.0; 3], with_centroids: vec![0.0] };
-        let found = compare(&profiles, &origin, 1, true, &work).unwrap();
+        let profiles = Profiles::new(&Corpus::spelled(&["abab", "abba", "x", "bbbb"]), &[], 2, &work).unwrap();
+        let (with_profiles, squares) = (vec![0.0; 3], profiles.squares().to_vec());
+        let origin = Centroids { count: 1, of: vec![0; 3], with_profiles, with_centroids: vec![0.0], squares };
+        let found = compare(&profiles, &origin, None, 1, true, &work).unwrap();
         assert!((found.matrix[1] - 0.6f64.sqrt()).abs() < 1e-15);
         assert_eq!((found.matrix[0], found.matrix[2]), (1.0, 0.0));
         assert_eq!(found.neighbours, [1, 0, 1]);

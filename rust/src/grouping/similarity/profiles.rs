@@ -3,7 +3,7 @@
 //! An n-gram of one document only adds to that document's length. A rare one lists its documents. A common one has a
 //! byte for every document, which vector instructions multiply far faster than a list can be followed.
 
-use super::grams::{Occurrences, Tally, occurrences};
+use super::grams::{Occurrences, Tally, lines, occurrences};
 use crate::corpus::Corpus;
 use crate::ensure;
 use crate::error::Result;
@@ -56,13 +56,14 @@ pub struct Profiles {
 }
 
 impl Profiles {
-    /// The profiles of the texts of `n` signs or more.
-    pub fn new(corpus: &Corpus, n: usize, work: &Work) -> Result<Self> {
+    /// The profiles of the texts that hold an n-gram. None spans a cut, which is a place among the corpus's signs.
+    pub fn new(corpus: &Corpus, cuts: &[u32], n: usize, work: &Work) -> Result<Self> {
         ensure!((1..=LONGEST_GRAM).contains(&n), "n must be a whole number from 1 to {LONGEST_GRAM}, not {n}");
-        let weights: Vec<f64> =
-            corpus.spans().filter(|span| span.len() >= n).map(|span| 1.0 / (span.len() + 1 - n) as f64).collect();
+        let lines = lines(corpus, cuts, n)?;
+        let grams = lines.chunk_by(|a, b| a.0 == b.0).map(|own| own.iter().map(|line| line.1.len() + 1 - n));
+        let weights: Vec<f64> = grams.map(|grams| 1.0 / grams.sum::<usize>() as f64).collect();
         let documents = weights.len();
-        let Occurrences { mut keys, document_bits } = occurrences(corpus, n, work)?;
+        let Occurrences { mut keys, document_bits } = occurrences(corpus, &lines, n, work)?;
 
         let mut profiles = Self {
             rows: vec![Row::default(); documents],
@@ -214,7 +215,7 @@ mod tests {
     #[test]
     fn sums_may_pass_16_bits() {
         let text = ["a", "b", "c"].map(|sign| sign.repeat(255)).concat();
-        let profiles = Profiles::new(&Corpus::spelled(&[&text[..]; 2]), 1, &Work::new(1)).unwrap();
+        let profiles = Profiles::new(&Corpus::spelled(&[&text[..]; 2]), &[], 1, &Work::new(1)).unwrap();
         let mut sums = [0.0; TILE];
         profiles.add_common_products(&profiles.rows[..1], &mut sums, TILE);
         assert_eq!(sums[1], 3.0 * 255.0 * 255.0);

@@ -77,8 +77,9 @@ impl Signatures {
         selection.add(if let Some(start) = start { start } else { selection.first_of_best_pair() });
         let mut scores = Vec::with_capacity(steps);
         for step in 1..=steps {
+            selection.score_candidates();
             let left = (0..self.sizes.len()).filter(|&category| !selection.selected[category]);
-            let (next, score) = best(left.map(|category| (category, selection.score_with(category))));
+            let (next, score) = best(left.map(|category| (category, selection.scores[category])));
             scores.push(score);
             if step < steps { selection.add(next) } else { selection.order.push(next) }
         }
@@ -166,8 +167,11 @@ struct Selection<'a, V> {
     predicted: Vec<[i32; 2]>,
     /// How many of those would be assigned to each candidate, if it were selected.
     taken: [Vec<i32>; 2],
-    /// How many of each candidate's own documents would go to each selected category.
+    /// How many of each candidate's own documents would go to each selected category, in the latter's row.
     strays: Vec<i32>,
+    /// The F-measure with each candidate, and the documents that it would lose and gain.
+    scores: Vec<f64>,
+    moves: Vec<i32>,
 }
 
 impl<'a, V: Simd> Selection<'a, V> {
@@ -186,6 +190,8 @@ impl<'a, V: Simd> Selection<'a, V> {
             predicted: vec![[0; 2]; sizes.len()],
             taken: [table(), table()],
             strays: table(),
+            scores: vec![0.0; width],
+            moves: vec![0; 2 * width],
         }
     }
 
@@ -255,24 +261,36 @@ impl<'a, V: Simd> Selection<'a, V> {
             self.predicted[nearest][right] += change;
             tally_rivals(self.simd, &mut self.taken[right][nearest * self.width..], distances, nearest, change);
         } else {
-            self.strays[label * self.width + nearest] += i32::from(prefers(distances, nearest, label)) * change;
+            self.strays[nearest * self.width + label] += i32::from(prefers(distances, nearest, label)) * change;
         }
     }
 
-    fn score_with(&self, candidate: usize) -> f64 {
-        let size = self.sizes[candidate];
-        let (mut sum, mut documents, mut own_hits, mut gained) = (0.0, size, size, 0);
+    /// Scores all categories as candidates, even the selected ones, so that vector instructions can follow the loop.
+    #[inline(always)]
+    fn score_candidates(&mut self) {
+        let width = self.width;
+        self.scores.fill(0.0);
+        self.moves.fill(0);
+        let (lost, gained) = self.moves.split_at_mut(width);
+        let (scores, gained) = (&mut self.scores[..width], &mut gained[..width]);
+        let mut documents = 0;
         for &category in &self.order {
-            let [wrong, right] = self.predicted[category];
-            let [wrong_taken, right_taken] = [0, 1].map(|side| self.taken[side][category * self.width + candidate]);
-            let strays = self.strays[candidate * self.width + category];
-            let hits = right - right_taken;
-            sum += weighted_f(hits, self.sizes[category], hits + wrong - wrong_taken + strays);
-            documents += self.sizes[category];
-            own_hits -= strays;
-            gained += wrong_taken + right_taken;
+            let ([wrong, right], size) = (self.predicted[category], self.sizes[category]);
+            let row = category * width..(category + 1) * width;
+            let (wrong_taken, right_taken) = (&self.taken[0][row.clone()], &self.taken[1][row.clone()]);
+            let strays = &self.strays[row];
+            for at in 0..width {
+                let hits = right - right_taken[at];
+                scores[at] += weighted_f(hits, size, hits + wrong - wrong_taken[at] + strays[at]);
+                lost[at] += strays[at];
+                gained[at] += wrong_taken[at] + right_taken[at];
+            }
+            documents += size;
         }
-        (sum + weighted_f(own_hits, size, own_hits + gained)) / f64::from(documents)
+        for (at, &size) in self.sizes.iter().enumerate() {
+            let hits = size - lost[at];
+            scores[at] = (scores[at] + weighted_f(hits, size, hits + gained[at])) / f64::from(documents + size);
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! Ranking categories by how well their documents' signatures tell them apart, and the same on shuffled labels.
 
 mod centroid;
+mod separation;
 
 pub use centroid::{Ranking, Signatures};
+pub use separation::shuffled_separations;
 
 use crate::ensure;
 use crate::error::Result;
