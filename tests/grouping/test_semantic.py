@@ -1,4 +1,5 @@
 import json
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -54,7 +55,7 @@ def test_gum(gum):
     assert result.neighbours["distance"].to_list()[:3] == pytest.approx([3.0975, 3.7772, 4.1364], abs=5e-5)
     assert result.density == pytest.approx(0.457, abs=5e-4)
     assert 0.67 < result.shuffled_density < 0.71
-    assert result.stability == pytest.approx(0.07, abs=0.015)
+    assert result.stability == pytest.approx(0.07, abs=0.015) and result.stability_p_value <= 0.05
     assert [result.chance_stability, result.shuffled_stability] == pytest.approx([0.04, 0.04], abs=0.008)
 
 
@@ -64,7 +65,7 @@ def test_gum(gum):
 )
 def test_long_and_short_texts_agree_with_the_definition(words, rates):
     counts = np.random.default_rng(0).poisson(rates, (words, len(rates)))
-    result = semantic(corpus_of(counts), min_texts=1, **NO_BASELINES)
+    result = semantic(corpus_of(counts), min_texts=1, keep_copies=True, **NO_BASELINES)
     expected = by_definition(counts, counts.sum(axis=0))
     for found, wanted, peer in zip(in_row_order(result), expected, numpy_reference.space(counts * 1.0), strict=True):
         np.testing.assert_allclose(found, wanted, atol=1e-10)
@@ -115,6 +116,7 @@ def test_trees_cluster_the_meaning_points(space):
 def test_topics_are_denser_and_more_stable_than_their_twins(space):
     assert space.density < space.shuffled_density_range[0]
     assert space.stability > 0.6 > 0.25 > space.shuffled_stability
+    assert space.stability_p_value == 2 / 400 and "Words go together" in repr(space)
     assert space.chance_stability == pytest.approx(10 / 59)
 
 
@@ -130,9 +132,36 @@ def test_shared_neighbours_agree_with_sorting():
     first, second = (cdist(points, points).astype(np.float32) for points in np.random.default_rng(0).random((2, 40, 3)))
     mine, theirs = (np.argsort(distances)[:, 1:11] for distances in (first, second))
     expected = sum(len(set(a) & set(b)) for a, b in zip(mine, theirs, strict=True))
-    assert _core.semantic.shared_neighbours(first, second, 10) == expected
+    assert _core.semantic.shared_neighbours(first, second, 10, 0, 0) == [expected]
     with pytest.raises(InputError):
-        _core.semantic.shared_neighbours(first, second[:5], 10)
+        _core.semantic.shared_neighbours(first, second[:5], 10, 0, 0)
+
+
+def test_relabellings_agree_with_all_of_them():
+    first, second = (cdist(points, points).astype(np.float32) for points in np.random.default_rng(0).random((2, 6, 3)))
+    mine, theirs = (distances.argsort().argsort() <= 2 for distances in (first, second))
+    exact = [(mine & theirs[np.ix_(order, order)]).sum() - 6 for order in permutations(range(6))]
+    drawn = _core.semantic.shared_neighbours(first, second, 2, 10_000, 0)[1:]
+    shares = [np.bincount(each, minlength=13) / len(each) for each in (drawn, exact)]
+    assert shares[0] == pytest.approx(shares[1], abs=5 * 0.5 / 100)
+
+
+def test_bursts_lower_the_density_but_are_no_finding():
+    rng = np.random.default_rng(0)
+    result = semantic(corpus_of(rng.poisson(rng.gamma(0.2, 10, (60, 60)))))
+    assert result.density < result.shuffled_density_range[0]
+    assert "No sign that words go together" in repr(result) and "shuffled" not in repr(result)
+
+
+def test_copies_count_once(space):
+    result = semantic(example() + example()[:30], around="harbour")
+    assert result.neighbours.equals(space.neighbours) and result.stability == space.stability
+    assert "Left out, being copies of others: 30 of the 110 texts." in result.notes
+    assert semantic(example() + example()[:30], keep_copies=True, **NO_BASELINES).texts == 110
+
+
+def test_progress_only_rises(eager_progress):
+    eager_progress(lambda: semantic(example(), permutations=2, splits=1))
 
 
 def test_numbers_do_not_depend_on_threads():
@@ -182,7 +211,7 @@ def test_command_takes_files_or_the_paragraphs_of_one(cli, tmp_path, space):
         assert found["neighbours"] == space.neighbours.to_dicts()
     assert "--texts paragraph" in cli("semantic", tmp_path / "one.txt", "--texts", "file").error
     run = cli("semantic", tmp_path / "one.txt", "--plot", tmp_path / "density.svg")
-    assert "closest" in run.out and "shuffled, mean" in (tmp_path / "density.svg").read_text(encoding="utf-8")
+    assert "closest" in run.out and "Stability, p = 0.005" in (tmp_path / "density.svg").read_text(encoding="utf-8")
 
 
 def test_example_is_labelled_and_drawn(cli, tmp_path):

@@ -1,5 +1,7 @@
 import csv
 import io
+import json
+import tracemalloc
 from collections import Counter
 from itertools import permutations, product
 
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 from bench.reference import similarity as numpy_reference
 from symcore import Corpus, InputError, _core, similarity
 from symcore.examples.similarity import example
+from symcore.report.export import as_json
 from symcore.text.tokenise import fold
 
 WORKED = ["abab", "abba", "bbbb"]
@@ -62,7 +65,7 @@ def test_many_documents_with_common_rare_and_private_grams(centroid):
     assert (result.matrix == result.matrix.T).all() and (result.matrix.diagonal() == 1).all()
     assert result.mean_similarity == pytest.approx(expected[np.triu_indices(150, 1)].mean())
 
-    nearest = similarity(texts, n=3, centroid=centroid, neighbours=4, permutations=0)
+    nearest = similarity(texts, n=3, centroid=centroid, neighbours=4, rank_by="damashek", permutations=0)
     assert nearest.matrix is None
     order = np.argsort(-result.matrix.data, axis=1, kind="stable")[:, 1:5]
     assert nearest.neighbours["neighbour"].to_list() == [str(number + 1) for number in order.ravel()]
@@ -107,7 +110,7 @@ def test_sorting_agrees_with_dense_centroids(centroid):
     labels = np.array([""] * 3 + [label for label in sets for _ in sets[label]])
     plain = profiles(unknown + [text for texts in sets.values() for text in texts], 2)
     rows = plain - plain.mean(axis=0) * (centroid == "shared")
-    result = similarity(unknown, sets=sets, n=2, centroid=centroid, permutations=1)
+    result = similarity(unknown, sets=sets, n=2, centroid=centroid, rank_by="damashek", permutations=1)
     for number, row in enumerate(result.sorting.iter_rows(named=True)):
         others = np.arange(len(rows)) != number
         means = np.array([rows[others & (labels == label)].mean(axis=0) for label in sets])
@@ -118,6 +121,103 @@ def test_sorting_agrees_with_dense_centroids(centroid):
     if centroid == "sets":
         rows = plain - [plain[labels == label].mean(axis=0) for label in result.sorting["nearest_set"]]
     np.testing.assert_allclose(result.matrix.data, cosines(rows, rows), atol=1e-12)
+
+
+def products_without_self_matches(texts, n):
+    """Inner products of the profiles, plain and with c(c - 1) in place of each c²."""
+    rows, sizes = profiles(texts, n), np.array([len(text) + 1 - n for text in texts])
+    counts, corrected = (rows * sizes[:, None]).round(), rows @ rows.T
+    np.fill_diagonal(corrected, (counts * (counts - 1)).sum(axis=1) / sizes**2)
+    return rows @ rows.T, corrected
+
+
+def corrected_cosine(products, x, y):
+    """Of two weighted sums of profiles."""
+    plain, corrected = products
+    kept = max(x @ corrected @ x / (x @ plain @ x), 0.15)
+    other = max(y @ corrected @ y / (y @ plain @ y), 0.15, 0.7 * kept)
+    return x @ corrected @ y / np.sqrt(kept * (x @ plain @ x) * other * (y @ plain @ y))
+
+
+@pytest.mark.parametrize("centroid", ["none", "shared", "sets"])
+def test_corrected_cosines_agree_with_their_definition(centroid):
+    sets = {"x": [*random_texts(3, "abcd", 3), "abcda"], "y": [*random_texts(2, "acdef", 4), "cdefa" * 90]}
+    products, each = products_without_self_matches([*sets["x"], *sets["y"]], 2), np.eye(7)
+    labels = np.array([*"xxxxyyy"])
+    result = similarity(sets=sets, n=2, centroid=centroid, neighbours=2, permutations=0)
+    rows = each - (centroid == "shared") / 7
+    for number, row in enumerate(result.sorting.iter_rows(named=True)):
+        means = {label: rows[(labels == label) & (each[number] == 0)].mean(axis=0) for label in sets}
+        expected = {label: corrected_cosine(products, rows[number], mean) for label, mean in means.items()}
+        assert row["nearest_set"] == max(expected, key=expected.get)
+        assert row["corrected"] == pytest.approx(max(expected.values()))
+    if centroid == "sets":
+        rows = each - [each[labels == label].mean(axis=0) for label in labels]
+    table = np.array([[corrected_cosine(products, x, y) for y in rows] for x in rows]) - 99 * each
+    assert result.neighbours["corrected"].to_list() == pytest.approx(-np.sort(-table)[:, :2].ravel())
+    plain = similarity(sets=sets, n=2, centroid=centroid, permutations=0).matrix.data
+    nearest = np.take_along_axis(plain, np.argsort(-table)[:, :2], axis=1)
+    assert result.neighbours["similarity"].to_list() == pytest.approx(nearest.ravel())
+
+
+def test_a_large_set_does_not_carry_the_balanced_accuracy():
+    sets = {"large": random_texts(8, "abc"), "small": ["abcabcaabbcc", "xyzxyzxyz"]}
+    result = similarity(sets=sets, n=2, permutations=0)
+    assert result.recalls.rows() == [("large", 8, 1), ("small", 2, 0)]
+    assert (result.accuracy, result.balanced_accuracy) == (0.8, 0.5)
+
+
+def test_copies_do_not_sort_each_other():
+    sets = {"x": ["abab", "ABAB ", "cdcd"], "y": ["efef", "efef", "ghgh"]}
+    result = similarity(sets=sets, n=2)
+    assert result.accuracy == 0 and "a copy of another member of its set: 'x/2', 'y/2'." in result.notes[-1]
+    assert similarity(sets=sets, n=2, keep_copies=True).accuracy == pytest.approx(2 / 3)
+
+
+def test_grams_stay_inside_the_lines_of_a_sign_list(cli, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text("".join(f"S {name}{number} E\n" for number in range(10)))
+    arguments = "similarity", tmp_path, "--signs", "tokens", "-n", 2, "--format", "json"
+    assert cli(*arguments).json["matrix"][0][1] == 0
+    assert cli(*arguments, "--lines", "joined").json["matrix"][0][1] == pytest.approx(81 / 101)
+    assert "4 tokens in a line" in cli(*arguments[:4], "-n", 4).error
+
+
+@given(st.lists(st.lists(st.text("abc", max_size=6), max_size=4), max_size=5), st.integers(1, 3))
+def test_lines_agree_with_counting_each(documents, n):
+    documents = [*documents, ["abc"], ["", "cab", "a"]]
+    counts = [Counter(line[i : i + n] for line in own for i in range(len(line) - n + 1)) for own in documents]
+    rows = np.array([[count[gram] for gram in sorted(set().union(*counts))] for count in counts if count])
+    matrix = similarity(["\r\n".join(own) for own in documents], n=n, lines="apart", permutations=1).matrix
+    np.testing.assert_allclose(matrix.compressed(), cosines(rows, rows).ravel(), atol=1e-12)
+
+
+def test_an_empty_set_leaves_the_others_alone():
+    sets = {"x": random_texts(3, "abcd"), "y": random_texts(3, "cdef")}
+    found, expected = (similarity(sets=given, n=2) for given in ({"empty": [""], **sets}, sets))
+    assert found.sorting[1:].equals(expected.sorting) and "'empty/1'" in found.notes[0]
+
+
+def test_too_many_documents_are_refused_unless_asked_for(monkeypatch):
+    with pytest.raises(InputError, match=r"over the limit of 30,000.*permutations=0"):
+        similarity(["abcdef"] * 30_001, neighbours=1)
+    monkeypatch.setattr("symcore.grouping.similarity.method.MAX_UNASKED", 2)
+    assert len(similarity(WORKED, n=2, neighbours=1, permutations=0).neighbours) == 3
+
+
+def test_json_holds_one_row_of_the_matrix_at_a_time():
+    result = similarity([*random_texts(300), ""], n=2, permutations=0)
+    assert json.loads("\n".join(as_json(result))) == result.to_dict()
+    tracemalloc.start()
+    size = sum(map(len, as_json(result)))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < size / 2
+
+
+def test_progress_only_rises(eager_progress):
+    sets = {"x": random_texts(3, "abcd"), "y": random_texts(3, "cdef")}
+    eager_progress(lambda: similarity(sets=sets, n=2, centroid="shared", permutations=3))
 
 
 def test_what_is_like_no_set_is_not_sorted():
@@ -189,13 +289,15 @@ def test_mistakes(documents, options, message):
 
 
 def test_the_extension_refuses_what_does_not_fit():
-    found = _core.similarity.Profiles(Corpus.from_texts(WORKED).core, 2)
-    zeros = np.zeros(3, np.uint32)
+    zeros, core = np.zeros(3, np.uint32), Corpus.from_texts(WORKED).core
+    found, rest = _core.similarity.Profiles(core, zeros, 2), (np.zeros(3), np.zeros(1), np.ones(3))
     for call in (
         lambda: found.set_products(zeros[:2], 1, 1),
         lambda: found.set_products(zeros, 0, 1),
-        lambda: found.compare(zeros + 1, np.zeros(3), np.zeros(1), 1, True, 1),
-        lambda: found.compare(zeros, np.zeros(3), np.zeros(1), 2**60, True, 1),
+        lambda: found.compare((zeros + 1, *rest), None, 1, True, 1),
+        lambda: found.compare((zeros, *rest), (zeros[:2], *rest), 1, True, 1),
+        lambda: found.compare((zeros, *rest), None, 2**60, True, 1),
+        lambda: _core.similarity.Profiles(core, np.array([5, 2], np.uint32), 2),
     ):
         with pytest.raises(InputError):
             call()

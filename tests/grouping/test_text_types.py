@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from itertools import combinations, permutations
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score
+from sklearn.neighbors import NearestCentroid
 
 from bench.reference import text_types as numpy_reference
 from symcore import InputError, _core, text_types
@@ -13,6 +15,7 @@ from symcore.examples.text_types import example
 from symcore.grouping.scores import f_measure
 from symcore.grouping.text_types import learners
 from symcore.grouping.text_types.categories import in_window
+from symcore.grouping.text_types.method import _default_permutations
 from symcore.grouping.text_types.signatures import scaled, signatures
 
 WORKED = [("heading", [2]), ("paragraph", [3, 5]), ("paragraph", [4])]
@@ -78,7 +81,8 @@ def test_gum_scores(gum, learner, expected):
 def test_gum_ranking(gum):
     ranking = text_types(gum, start="academic", cutoff=0).ranking
     assert ranking["category"].to_list() == ["academic", "court", "news", "voyage", "interview", "bio"]
-    assert ranking["f_measure"].to_list()[1:] == pytest.approx([0.8871, 0.8059, 0.7687, 0.7130, 0.6006], abs=5e-5)
+    assert ranking["in_sample"].to_list()[1:] == pytest.approx([0.8871, 0.8059, 0.7687, 0.7130, 0.6006], abs=5e-5)
+    assert ranking["f_measure"][0] < 0.85 and ranking["f_measure"][-1] == ranking["in_sample"][-1]
     assert ranking["shuffled"][1] == pytest.approx(0.62, abs=0.02)
     genres = [genre for genre in gum for _ in gum[genre]]
     assert f_measure(genres, [0] * len(genres)) == pytest.approx(0.2994, abs=5e-5)
@@ -125,34 +129,97 @@ def test_baselines_agree_with_all_assignments():
 
 
 def test_the_failing_step_is_reported_but_not_selected():
-    whole = text_types(example(), cutoff=0)
+    run = partial(text_types, example(), selection="published")
+    whole = run(cutoff=0)
     scores = whole.ranking["f_measure"]
     assert scores[0] == scores[1] == 1 and whole.ranking["selected"].all() and not whole.unranked
     assert whole.ranking["category"][-1] in ("essay", "column")
     assert whole.ranking["p_value"][-1] == 1 / 1001
-    assert text_types(example(), cutoff=scores[-1]).selected == whole.selected
-    stopped = text_types(example(), cutoff=scores[-1] + 1e-6)
+    assert run(cutoff=scores[-1]).selected == whole.selected
+    stopped = run(cutoff=scores[-1] + 1e-6)
     assert stopped.selected == whole.selected[:-1] and stopped.ranking["selected"].to_list() == [True] * 4 + [False]
+
+
+def test_the_cutoff_applies_to_held_out_documents():
+    result = text_types(example(), cutoff=0.99)
+    assert result.ranking["in_sample"][0] == 1 and result.selected == () and "below the cut-off" in repr(result)
+
+
+@pytest.mark.filterwarnings("ignore:self.within_class_std_dev_")
+def test_held_out_scores_agree_with_selecting_inside_each_fold():
+    result = text_types(example(), cutoff=0, permutations=0)
+    points, labels = scaled(result.signatures[:, 2:].to_numpy()), np.repeat(np.arange(5), 20)
+    folds, pooled = learners.folds(labels, 0), [[], [], []]
+    for fold in range(5):
+        order = numpy_reference.rank(points[folds != fold], labels[None, folds != fold])[0][0]
+        for step, pairs in enumerate(pooled):
+            rows = np.isin(labels, order[: step + 2])
+            known, fresh = rows & (folds != fold), rows & (folds == fold)
+            predicted = NearestCentroid().fit(points[known], labels[known]).predict(points[fresh])
+            pairs += zip(labels[fresh], predicted, strict=True)
+    expected = [f1_score(*np.transpose(pairs), average="weighted") for pairs in pooled]
+    assert result.ranking["f_measure"].to_list()[1:4] == pytest.approx(expected)
+
+
+def test_shuffled_separations_agree_with_all_draws():
+    points = np.random.default_rng(0).normal(size=(6, 3))
+    exact = [np.square(points[list(rows)].sum(axis=0)).sum() for rows in combinations(range(6), 2)]
+    best_of_two = np.maximum.outer(exact, exact)
+    drawn = _core.text_types.shuffled_separations(points, 2, 2, 20_000, 0, 2)
+    assert drawn.mean() == pytest.approx(best_of_two.mean(), abs=5 * best_of_two.std() / 20_000**0.5)
+
+
+def test_a_cloned_category_is_not_selected():
+    shapes = example()
+    categories = {"a": shapes["news"][:10], "b": shapes["news"][10:], "recipe": shapes["recipe"]}
+    result = text_types(categories, cutoff=0)
+    assert {*result.ranking.select("category", "nearest").row(-1)} == {"a", "b"}
+    assert len(result.selected) == 2 and "could be chance" in repr(result)
+    assert text_types(categories, cutoff=0, selection="published").ranking["p_value"][-1] == 1 / 1001
+
+
+def test_copies_count_once():
+    result = text_types({name: documents * 2 for name, documents in example().items()}, permutations=0)
+    assert result.scores["f_measure"].to_list() == pytest.approx(text_types(example()).scores["f_measure"])
+    assert len(result.signatures) == 100 and "same outline as another" in result.notes[0]
+
+
+def test_large_input_draws_fewer_permutations_or_is_refused():
+    sizes = (1000, 10), (5000, 100), (10_000, 500)
+    assert [_default_permutations("centroid", *size) for size in sizes] == [1000, 545, 199]
+    with pytest.raises(InputError, match="over the limit of 6,000,000; give fewer, or give permutations="):
+        text_types({str(n): [WORKED] * 25 for n in range(500)}, keep_copies=True)
+
+
+@pytest.mark.parametrize("learner", ["centroid", "kmeans", "svm", "ward"])
+def test_progress_only_rises(eager_progress, learner):
+    categories = {name: example()[name][:6] for name in ("news", "recipe", "essay")}
+    eager_progress(lambda: text_types(categories, learner=learner, cutoff=0, permutations=2))
 
 
 def test_nothing_is_selected_below_the_baseline():
     # Each document's copy is in the other category.
     documents = example()["news"][:6]
-    result = text_types({"a": documents, "b": documents}, cutoff=0)
+    result = text_types({"a": documents, "b": documents}, cutoff=0, keep_copies=True)
     assert result.selected == () and "below random assignment" in repr(result)
 
 
 def test_a_large_category_does_not_carry_noise_past_the_cutoff():
     # The outlier is a cluster of its own, so the F-measure is high whatever the labels are.
     documents = [example()["recipe"][0], *example()["news"]]
-    result = text_types({"large": documents + documents[1:] * 2, "small": documents[1:3]}, learner="single")
+    categories = {"large": documents + documents[1:] * 2, "small": documents[1:3]}
+    result = text_types(categories, learner="single", selection="published", keep_copies=True)
     step = result.ranking.row(0, named=True)
     assert step["shuffled"] > step["f_measure"] > max(0.9, step["baseline"])
     assert result.selected == () and "below shuffled labels" in repr(result)
 
 
-def test_a_selection_that_shuffles_often_match_is_named():
-    result = text_types({"a": example()["news"][:2], "b": example()["recipe"][:2]}, start="B")
+def test_a_selection_that_shuffles_often_match_fails_or_is_named():
+    categories = {"a": example()["news"][:2], "b": example()["recipe"][:2], "c": example()["essay"][:2]}
+    result = text_types(categories)
+    assert result.selected == () and result.ranking["f_measure"][0] is None and result.plot().axes
+    del categories["c"]
+    result = text_types(categories, start="B", selection="published")
     assert result.selected == ("b", "a") and "not clearly better" in result.notes[0]
 
 
@@ -179,7 +246,12 @@ def test_numbers_do_not_depend_on_threads():
 
 def test_empty_documents_and_the_window_are_named():
     shapes = example()
-    categories = {"a": [*shapes["news"][:9], " "], "b": shapes["essay"][:10], "few": [WORKED], "many": shapes["recipe"]}
+    categories = {
+        "a": [*shapes["news"][:9], " "],
+        "b": shapes["essay"][:10],
+        "few": shapes["column"][:2],
+        "many": shapes["recipe"],
+    }
     result = text_types(categories, window=True)
     assert set(result.ranking["category"]) == {"a", "b"}
     assert result.notes[0].endswith("no words: 'a/10'.") and result.notes[1].endswith("'few', 'many'.")
@@ -203,7 +275,12 @@ def test_empty_documents_and_the_window_are_named():
 )
 def test_mistakes(categories, options, message):
     with pytest.raises(InputError, match=message):
-        text_types(categories, **options)
+        text_types(categories, keep_copies=True, **options)
+
+
+def test_nothing_but_copies():
+    with pytest.raises(InputError, match="keep_copies=True"):
+        text_types({"a": [WORKED] * 2, "b": [WORKED] * 3})
 
 
 def test_command_gives_the_same_for_every_markup(cli, tmp_path):
@@ -222,6 +299,9 @@ def test_command_gives_the_same_for_every_markup(cli, tmp_path):
                 for kind, sentences in blocks
             )
             (tmp_path / name / f"{number}.{suffix}").write_text("".join(parts))
+    (tmp_path / "void").mkdir()
+    for path in "empty.txt", "news/empty.md", "void/empty.html":
+        (tmp_path / path).touch()
     found = cli("text-types", tmp_path, "--format", "json").json
     assert found["ranking"] == text_types(dict(sorted(categories.items()))).ranking.to_dicts()
     (tmp_path / "stray.txt").write_text("Text.")

@@ -7,6 +7,7 @@ from . import Corpus
 
 _Centroids: TypeAlias = tuple[NDArray[np.uint32], NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]
 
+LEAST_OF_OWN: float
 LONGEST_GRAM: int
 NEGLIGIBLE: float
 

@@ -29,6 +29,8 @@ pub mod similarity {
     }
 
     #[pymodule_export]
+    const LEAST_OF_OWN: f64 = core::LEAST_OF_OWN;
+    #[pymodule_export]
     const NEGLIGIBLE: f64 = core::NEGLIGIBLE;
     #[pymodule_export]
     const LONGEST_GRAM: usize = core::LONGEST_GRAM;

@@ -11,8 +11,8 @@ from symcore import _core, progress
 Centroid: TypeAlias = Literal["none", "shared", "sets"]
 Floats: TypeAlias = NDArray[np.float64]
 
-# The correction is at most this far from Damashek's squared length. A few lines repeat too few n-grams to estimate
-# their own, and would otherwise be the nearest to everything.
+# A corrected squared length keeps at least this share of Damashek's. A few lines repeat too few n-grams, or none,
+# to estimate their own.
 _LEAST_KEPT = 0.15
 
 
@@ -76,7 +76,7 @@ class _Products:
         return products - member * own, own, (products * member).sum(axis=0) + member * (own - 2 * products)
 
     def centred(self, own_sets: NDArray[np.uint32] | None) -> tuple[NDArray[np.uint32], Floats, Floats, Floats]:
-        """Each profile's centroid, the products of profiles and of centroids with centroids, and the squared lengths."""
+        """Each profile's centroid, the centroids' products with profiles and each other, and the squared lengths."""
         if own_sets is None:
             own_sets, with_centroids = np.zeros_like(self.sets), self.with_mean[:, None]
             between = with_centroids.mean(keepdims=True)
@@ -178,4 +178,6 @@ def _with_sets(plain: _Products, corrected: _Products | None) -> tuple[Floats, F
     if corrected is None:
         return cosines, cosines
     products, corrected_own, corrected_sets = corrected.set_terms()
-    return cosines, products / np.sqrt(_floored(corrected_own, own) * _floored(corrected_sets, of_sets))
+    corrected_own = _floored(corrected_own, own)
+    least = _core.similarity.LEAST_OF_OWN * corrected_own / own * of_sets
+    return cosines, products / np.sqrt(corrected_own * np.maximum(_floored(corrected_sets, of_sets), least))

@@ -150,8 +150,10 @@ def similarity(
 
     def run(number: int) -> Cosines:
         with progress.stage(number, 0, permutations + 1):
-            profiles = _core.similarity.Profiles((next(twins) if number else corpus).core, cuts, n)
-        with progress.stage(number, 1, permutations + 1):
+            arrangement = next(twins) if number else corpus
+        with progress.stage(number, 0.3, permutations + 1):
+            profiles = _core.similarity.Profiles(arrangement.core, cuts, n)
+        with progress.stage(number + 0.3, 0.7, permutations + 1):
             return measure(
                 profiles,
                 noise=1 / grams[usable] if rank_by == "corrected" else None,

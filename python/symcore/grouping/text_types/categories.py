@@ -35,14 +35,18 @@ def outlines(categories: Categories, window: bool, keep_copies: bool, seed: int)
             else:
                 empty.append(f"{category}/{name}")
     notes = [f"Left out, having no words: {listed(empty)}."] if empty else []
-    if not keep_copies and (copies := _drop_copies(kept, seed)):
+    if copies := [] if keep_copies else _drop_copies(kept, seed):
         notes.append(f"Left out, having the same outline as another document: {listed(copies)}.")
     # One document is left out to be tested on the rest, so a category needs two.
     if small := [name for name, members in kept.items() if len(members) < 2]:
         if len(kept) - len(small) < 2:
-            counted = "" if keep_copies or not copies else f" that is no copy (see {option('keep_copies', True)})"
+            if copies:
+                raise InputError(
+                    f"fewer than two categories have two documents with outlines of their own; add documents, or give "
+                    f"{option('keep_copies', True)}"
+                )
             raise InputError(
-                f"the category {small[0]!r} has {'only one' if kept[small[0]] else 'no'} document with words{counted}, "
+                f"the category {small[0]!r} has {'only one' if kept[small[0]] else 'no'} document with words, "
                 "but two categories need two or more each; add documents"
             )
         notes.append(f"Left out, having fewer than two documents: {listed(small)}.")

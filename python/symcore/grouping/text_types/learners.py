@@ -72,7 +72,7 @@ def weighted_f(tallies: NDArray[np.int64]) -> float:
 def tally_fresh(
     points: Points, labels: Labels, fresh: NDArray[np.bool_], categories: int, learner: Learner, seed: int
 ) -> NDArray[np.int64]:
-    """The `tally` of the `fresh` documents, by a learner other than the nearest centroid that is not told their labels."""
+    """The `tally` of the `fresh` documents, whose labels the learner is not told. Not for the nearest centroid."""
     if not fresh.any():
         return np.zeros((3, categories), np.int64)
     if learner == "svm":

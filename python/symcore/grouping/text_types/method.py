@@ -29,7 +29,7 @@ _LINKAGE_PERMUTATIONS = 100
 _MAX_PERMUTATIONS = 1_000_000
 # The cost of a permutation is about documents × categories. Beyond the first figure a default run draws fewer, and
 # beyond the second it is refused.
-_COST_OF_ALL, _MOST_COST, _FEWEST_PERMUTATIONS = 500_000_000, 10_000_000, 199
+_COST_OF_ALL, _MOST_COST, _FEWEST_PERMUTATIONS = 300_000_000, 6_000_000, 199
 _SCORE_TYPES = dict.fromkeys(("f_measure", "baseline", "shuffled", "p_value"), pl.Float64)
 _STEP_TYPES = {"f_measure": pl.Float64, "in_sample": pl.Float64, **_SCORE_TYPES, "nearest": pl.UInt32}
 

@@ -56,9 +56,9 @@ class Procedure:
 
     def ranking(self, learner: Learner, cutoff: float, tested: bool) -> tuple[list[int], list[Step], bool]:
         """The categories in order, their steps, and whether the last step failed. Without `tested`, as published."""
-        # Progress is counted in runs of the procedure. Testing the newcomers costs about as many as the shuffles of
+        # Progress is counted in runs of the procedure. Testing the newcomers costs up to a third of the shuffles of
         # the nearest centroid, and next to nothing beside those of another learner.
-        testing = self.permutations * (tested and learner == "centroid")
+        testing = self.permutations / 3 * (tested and learner == "centroid")
         done = 1 + learners.FOLDS * tested
         total = done + self.permutations + testing
         with progress.stage(0, 1, total):
@@ -80,7 +80,9 @@ class Procedure:
             estimate = held_out[number] if number + 1 < len(self._members) - 1 else score.f_measure
             step = Step(None if np.isnan(estimate) else estimate, *astuple(score))
             if tested:
-                with progress.stage(total - testing, testing, total), progress.stage(number, 1, len(baselines)):
+                with progress.stage(
+                    total - testing + number * testing / len(baselines), testing / len(baselines), total
+                ):
                     nearest, p_value = self._against_nearest(order[number + 1], order[: number + 1])
                 step = replace(step, nearest=nearest, p_value=p_value and max(p_value, step.p_value or 0))
             steps.append(step)
@@ -148,15 +150,17 @@ class Procedure:
         The newcomer was the best of all that were left, so each twin is the best of as many shuffles of the two.
         """
         sizes, centroids, spreads = self._moments
-        together = sizes[selected] + sizes[newcomer]
-        apart = np.square(centroids[selected] - centroids[newcomer]).sum(axis=1)
-        between = apart * sizes[selected] * sizes[newcomer] / together
-        # On shuffled labels this has a mean of 1, whatever the sizes.
-        separations = (together - 1) * between / (between + spreads[selected] + spreads[newcomer]).clip(TIE)
-        nearest = selected[separations.argmin()]
+        together = sizes[selected, None] + sizes[newcomer]
+        between = (centroids[selected] - centroids[newcomer]) ** 2 * sizes[selected, None] * sizes[newcomer] / together
+        totals = between + spreads[selected] + spreads[newcomer]
+        # Each feature that varies counts alike. On shuffled labels this has a mean of 1, whatever the sizes.
+        varies = totals > TIE
+        totals[~varies] = np.inf
+        place = (((together - 1) * between / totals).sum(axis=1) / varies.sum(axis=1).clip(1)).argmin()
+        nearest = selected[place]
         smaller, larger = sorted((self._members[nearest], self._members[newcomer]), key=len)
         points = np.vstack([smaller, larger])
-        points -= points.mean(axis=0)
+        points = (points - points.mean(axis=0)) / np.sqrt(totals[place])
         twins = _core.text_types.shuffled_separations(
             points, len(smaller), len(sizes) - len(selected), self.permutations, self.seed, self.threads
         )
@@ -168,8 +172,8 @@ class Procedure:
 
     @cached_property
     def _moments(self) -> tuple[NDArray[np.intp], Points, Points]:
-        """Each category's size, centroid, and sum of squares around it."""
-        spreads = [len(points) * points.var(axis=0).sum() for points in self._members]
+        """Each category's size, centroid, and sums of squares around it."""
+        spreads = [len(points) * points.var(axis=0) for points in self._members]
         return np.bincount(self.labels), np.array([each.mean(axis=0) for each in self._members]), np.array(spreads)
 
     def _baseline(self, learner: Learner, categories: list[int]) -> float:

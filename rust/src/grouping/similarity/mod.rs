@@ -14,6 +14,9 @@ use crate::work::Work;
 
 /// Below this share of a profile's squared length, what is left after centring is rounding error.
 pub const NEGLIGIBLE: f64 = 1e-11;
+/// A neighbour keeps at least this part of the share of its squared length that the document itself keeps. Among many
+/// far shorter ones, the luckiest would otherwise be the nearest.
+pub const LEAST_OF_OWN: f64 = 0.7;
 
 /// What is subtracted from the profiles, known only by inner products so that they stay sparse.
 pub struct Centroids {
@@ -121,7 +124,8 @@ pub fn compare(
     let documents = profiles.len();
     ranking.into_iter().chain([centroids]).try_for_each(|each| each.check(documents))?;
     ensure!((1..=documents).contains(&keep), "cannot keep {keep} neighbours of {documents} documents");
-    let scales: Vec<f64> = ranking.iter().flat_map(|each| &each.squares).map(|square| 1.0 / square.sqrt()).collect();
+    let [plain_scales, scales] = [centroids, ranking.unwrap_or(centroids)]
+        .map(|each| Vec::from_iter(each.squares.iter().map(|square| 1.0 / square.sqrt())));
 
     let mut matrix = zeros(documents, if whole { documents } else { 0 })?;
     let mut nearest = zeros::<(u32, f64, f64)>(documents, keep)?;
@@ -136,7 +140,11 @@ pub fn compare(
                 || {
                     ranking.centre(document, &mut scores);
                     let own = scales[document];
-                    scores.iter_mut().zip(&scales).for_each(|(score, scale)| *score *= own * scale);
+                    let most = own / plain_scales[document] / LEAST_OF_OWN.sqrt();
+                    for ((score, scale), plain) in scores.iter_mut().zip(&scales).zip(&plain_scales) {
+                        let limit = most * plain;
+                        *score *= own * if *scale < limit { *scale } else { limit };
+                    }
                 },
             );
             scores
