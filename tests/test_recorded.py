@@ -37,7 +37,7 @@ RUNS = {
     "subgroup": "subgroup --resamples 20 --permutations 19",
     "intervals": "intervals --permutations 19",
     "text-types": "text-types --permutations 50",
-    "text-types-ward": "text-types --permutations 5 --learner ward",
+    "text-types-ward": "text-types --permutations 5 --learner ward --selection published",
 }
 
 

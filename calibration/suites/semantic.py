@@ -11,7 +11,14 @@ _WORDS = 60
 
 
 def _trial(
-    seed: int, *, texts: int = 60, length: int = 80, bursty: bool = False, copies: float = 0, topics: float = 0
+    seed: int,
+    *,
+    splits: int,
+    texts: int = 60,
+    length: int = 80,
+    bursty: bool = False,
+    copies: float = 0,
+    topics: float = 0,
 ) -> tuple[bool, ...]:
     rng = np.random.default_rng(seed)
     rates = np.tile(1 / np.arange(3, _WORDS + 3), (texts, 1))
@@ -24,9 +31,8 @@ def _trial(
     counts = rng.multinomial(lengths, rates / rates.sum(axis=1, keepdims=True))
     counts = np.vstack([counts, counts[rng.integers(texts, size=int(copies * texts))]])
     corpus = symcore.Corpus.from_numbers(np.tile(np.arange(_WORDS), len(counts)).repeat(counts.ravel()), counts.sum(1))
-    # Three splits cost less than the default ten, and a median of fewer errs more often.
-    run = partial(symcore.semantic, corpus, splits=3, rng=seed, threads=1)
-    result = run(permutations=20 if bursty and not topics else 0)
+    run = partial(symcore.semantic, corpus, splits=splits, rng=seed, threads=1)
+    result = run(permutations=20 if splits == 1 and not topics else 0)
     said = [result.stability_p_value <= LEVEL]
     if result.shuffled_density_range:
         said.append(result.density < result.shuffled_density_range[0])
@@ -35,23 +41,19 @@ def _trial(
     return tuple(said)
 
 
+def _simulation(data: str, *claims: Claim, splits: int = 3, **options: float) -> Simulation:
+    """A default run has from one split to ten. Fewer cost less, and err more often."""
+    runs = 100 if claims[0].kind == "power" else 400
+    return Simulation(f"semantic --splits {splits}", data, partial(_trial, splits=splits, **options), claims, runs, 8)
+
+
 _FALSE, _TRUE = (Claim("Words go together", kind) for kind in ("false", "power"))
+_DENSE = Claim("The density is below that of all 20 twins", "published")
+_KEPT = Claim("`--keep-copies`: the same", "published")
 SIMULATIONS = [
-    Simulation("semantic --splits 3", data, partial(_trial, **options), claims, runs=runs, quick=8)
-    for data, options, claims, runs in [
-        (
-            "Unrelated, bursty words in texts of unequal length",
-            {"bursty": True},
-            (_FALSE, Claim("The density is below that of all 20 twins", "published")),
-            400,
-        ),
-        (
-            "Unrelated words, half of the texts copied",
-            {"copies": 0.5},
-            (_FALSE, Claim("`--keep-copies`: the same", "published")),
-            400,
-        ),
-        ("Unrelated words in 600 short texts, which repeat by chance", {"texts": 600, "length": 3}, (_FALSE,), 400),
-        ("Bursty words of five topics", {"bursty": True, "topics": 8, "texts": 100}, (_TRUE,), 100),
-    ]
+    _simulation("Unrelated, bursty words in 60 texts of unequal length", _FALSE, _DENSE, splits=1, bursty=True),
+    _simulation("The same in 1,000 texts", _FALSE, bursty=True, texts=1000),
+    _simulation("Unrelated words, half of the texts copied", _FALSE, _KEPT, copies=0.5),
+    _simulation("Unrelated words in 600 short texts, which repeat by chance", _FALSE, texts=600, length=3),
+    _simulation("Bursty words of five topics in 100 texts", _TRUE, bursty=True, topics=8, texts=100),
 ]

@@ -9,6 +9,8 @@ from scipy.spatial.distance import cdist, pdist
 from bench.reference import semantic as numpy_reference
 from symcore import Corpus, InputError, _core, semantic
 from symcore.examples.semantic import example
+from symcore.grouping.semantic.baselines import unrelated
+from symcore.grouping.semantic.space import Texts
 
 WORKED = np.array([[4, 0, 1], [3, 1, 0], [0, 3, 2], [1, 2, 5]])
 NO_BASELINES = {"permutations": 0, "splits": 0}
@@ -144,6 +146,17 @@ def test_relabellings_agree_with_all_of_them():
     drawn = _core.semantic.shared_neighbours(first, second, 2, 10_000, 0)[1:]
     shares = [np.bincount(each, minlength=13) / len(each) for each in (drawn, exact)]
     assert shares[0] == pytest.approx(shares[1], abs=5 * 0.5 / 100)
+
+
+def test_an_unrelated_twin_keeps_each_words_bursts_but_not_its_company():
+    counts = np.random.default_rng(0).poisson(np.tile(np.random.default_rng(1).gamma(0.3, 10, 64), (20, 1))) + 1
+    lengths = counts.sum(axis=0).astype(np.uint32)
+    twin = unrelated(Texts(np.tile(np.arange(20, dtype=np.uint32), 64).repeat(counts.T.ravel()), lengths, 20), 0, 0)
+    moved = np.zeros_like(counts)
+    np.add.at(moved, (twin.tokens, np.arange(64).repeat(twin.lengths)), 1)
+    for band in np.argsort(lengths, kind="stable").reshape(8, 8):
+        assert (np.sort(moved[:, band]) == np.sort(counts[:, band])).all()
+    assert (moved != counts).any(axis=1).all()
 
 
 def test_bursts_lower_the_density_but_are_no_finding():

@@ -1,6 +1,7 @@
 """Whether a space's neighbours recur in other texts, and how clumped it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import median_high
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,21 +13,44 @@ from symcore.resampling.comparison import compare
 MIN_TEXTS = 3
 MIN_WORDS = 3
 TOP = 10
-RELABELLINGS = 399
+_RELABELLINGS = 399
+# Counts move among texts of like length: a band holds this share of the texts, and at least this many.
+_BANDS, _LEAST_BAND = 32, 8
 
 
 @dataclass(frozen=True)
 class Overlap:
     """The share of a word's `TOP` neighbours that two halves of the texts agree on, and that of random lists.
 
-    `relabelled` is the mean share when one half's words are shuffled among those about as common, and `p_value` the
-    test against that. Words that are unrelated, however bursty, can change places in this way.
+    `relabelled` holds the shares when one half's words change places with others about as common.
     """
 
     share: float
     chance: float
-    relabelled: float | None
-    p_value: float | None
+    relabelled: NDArray[np.float64]
+
+
+def unrelated(texts: Texts, seed: int, index: int) -> Texts:
+    """A twin in which every word keeps its bursts, but moves them to other texts of like length on its own."""
+    count, by_length = len(texts), np.argsort(texts.lengths, kind="stable")
+    bands = min(max(count // _LEAST_BAND, 1), _BANDS)
+    edges = np.arange(bands + 1) * count // bands
+    ranks = np.argsort(by_length).repeat(texts.lengths)
+    band = np.searchsorted(edges, ranks, "right") - 1
+    shifts = _core.twins.permutation((texts.words + 1) * bands, seed, "cut", index).reshape(-1, bands)
+    owners = by_length[edges[band] + (ranks + shifts[texts.tokens, band]) % np.diff(edges)[band]]
+    lengths = np.bincount(owners).astype(np.uint32)
+    return replace(texts, tokens=texts.tokens[np.argsort(owners)], lengths=lengths[lengths > 0])
+
+
+def excess_p_value(pairs: list[tuple[Overlap, Overlap]]) -> float | None:
+    """Whether the texts' overlap passes that of their `unrelated` twin, from a pair of those for each split.
+
+    Each twin costs two spaces, so the spread of the difference is taken from relabellings instead of many twins.
+    Twice the median of the splits' p-values is a p-value, however they depend on each other.
+    """
+    tests = [compare(own.share - twin.share, own.relabelled - twin.relabelled[::-1], "greater") for own, twin in pairs]
+    return min(1.0, min(2, len(tests)) * median_high(test.p_value or 1 for test in tests)) if tests else None
 
 
 def relative_nearest(texts: Texts, spaces: Spaces, threads: int) -> NDArray[np.float64] | None:
@@ -39,7 +63,7 @@ def relative_nearest(texts: Texts, spaces: Spaces, threads: int) -> NDArray[np.f
     return distances / mean if mean else None
 
 
-def overlap(halves: list[Texts], spaces: Spaces, threads: int, relabellings: int = 0, seed: int = 0) -> Overlap | None:
+def overlap(halves: list[Texts], spaces: Spaces, threads: int, seed: int) -> Overlap | None:
     """Compare the spaces that two halves give to the words which vary in both."""
     if min(map(len, halves)) < MIN_TEXTS:
         return None
@@ -52,6 +76,5 @@ def overlap(halves: list[Texts], spaces: Spaces, threads: int, relabellings: int
     first = spaces.rough_distances(residuals[0], kept)
     progress.report(0.5)
     second = spaces.rough_distances(residuals[1], kept)
-    shares = np.divide(_core.semantic.shared_neighbours(first, second, TOP, relabellings, seed), words * TOP)
-    test = compare(shares[0], shares[1:], "greater")
-    return Overlap(float(shares[0]), TOP / (words - 1), test.null_mean, test.p_value)
+    shares = np.divide(_core.semantic.shared_neighbours(first, second, TOP, _RELABELLINGS, seed), words * TOP)
+    return Overlap(float(shares[0]), TOP / (words - 1), shares[1:])

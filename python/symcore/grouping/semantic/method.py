@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from statistics import fmean, median_high
+from statistics import fmean
 from typing import ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
@@ -18,11 +18,12 @@ from symcore.grouping.linkage import Tree
 from symcore.grouping.semantic.baselines import (
     MIN_TEXTS,
     MIN_WORDS,
-    RELABELLINGS,
     TOP,
     Overlap,
+    excess_p_value,
     overlap,
     relative_nearest,
+    unrelated,
 )
 from symcore.grouping.semantic.environment import Environment, Linkage
 from symcore.grouping.semantic.space import Matrix, Residuals, Spaces, Texts, nearest
@@ -53,8 +54,8 @@ class Semantic(Result):
         trees: SciPy's linkage matrix for each linkage. Leaf 0 is `around`, and the neighbours follow in order.
         stability: The share of a word's ten nearest on which two random halves of the texts agree. Beside it are
             `shuffled_stability` for tokens shuffled among the texts, and `chance_stability` for lists drawn at random.
-        stability_p_value: The test of whether words go together: against `relabelled_stability`, for which one half's
-            words change places with others about as common.
+        stability_p_value: The test of whether words go together: against `unrelated_stability`, for which each word
+            keeps its bursts but moves them to other texts on its own.
         mean_distance: The mean δ2 between different words.
         density: The mean δ2 to the nearest word, over `mean_distance`. Topics lower it, and so do bursts of one word.
         shuffled_density: Its mean with neither, in the shuffled texts, with `shuffled_density_range`.
@@ -73,7 +74,7 @@ class Semantic(Result):
     trees: Mapping[str, Tree] | None = None
     stability: float | None
     stability_p_value: float | None
-    relabelled_stability: float | None
+    unrelated_stability: float | None
     shuffled_stability: float | None
     chance_stability: float | None
     mean_distance: float
@@ -177,10 +178,10 @@ def semantic(
     job = Job.of(numbered, settings)
 
     twins = []
-    overlaps: list[Overlap | None] = []
-    shuffled_overlaps: list[Overlap | None] = []
+    # Of the texts, their unrelated twins and their shuffled twins.
+    overlaps: list[list[Overlap | None]] = [[], [], []]
     # Progress is counted in single-precision spaces.
-    total, drawn = 3 + permutations + 4 * splits, job.signs(0, job.permutations, threads)
+    total, drawn = 3 + permutations + 6 * splits, job.signs(0, job.permutations, threads)
     with progress.stage(0, 0, total):
         moved = job.moved()
     with Spaces.on(threads) as spaces:
@@ -190,16 +191,15 @@ def semantic(
         progress.report(2 / total)
         distances = spaces.second_distances(first_distances)
         for number in range(job.permutations):
-            done = 3 + min(number, permutations) + 4 * min(number, splits)
+            done = 3 + min(number, permutations) + 6 * min(number, splits)
             with progress.stage(done, 0, total):
                 twin = replace(texts, tokens=places[next(drawn)])
             if number < splits:
-                with progress.stage(done, 2, total):
-                    overlaps.append(overlap(texts.halves(seed, number), spaces, threads, RELABELLINGS, seed))
-                with progress.stage(done + 2, 2, total):
-                    shuffled_overlaps.append(overlap(twin.halves(seed, number), spaces, threads))
+                for kind, whole in enumerate((texts, unrelated(texts, seed, number), twin)):
+                    with progress.stage(done + 2 * kind, 2, total):
+                        overlaps[kind].append(overlap(whole.halves(seed, number), spaces, threads, seed))
             if number < permutations:
-                with progress.stage(done + 4 * (number < splits), 1, total):
+                with progress.stage(done + 6 * (number < splits), 1, total):
                     twins.append(relative_nearest(twin, spaces, threads))
 
     others, to_nearest, mean = nearest(distances)
@@ -209,8 +209,7 @@ def semantic(
         )
     shuffled = [each for each in twins if each is not None]
     densities = [float(each.mean()) for each in shuffled]
-    stability = _pooled(overlaps)
-    shuffled_stability = _pooled(shuffled_overlaps)
+    (stability, chance), (unrelated_stability, _), (shuffled_stability, _) = map(_means, overlaps)
     notes = [*chosen.notes, *settings.notes(numbered, moved)]
     if given > corpus.texts:
         notes.append(f"Left out, being copies of others: {given - corpus.texts:,} of the {given:,} texts.")
@@ -226,11 +225,11 @@ def semantic(
         density=float(to_nearest.mean()) / mean,
         shuffled_density=compare(None, densities).null_mean,
         shuffled_density_range=(min(densities), max(densities)) if densities else None,
-        stability=stability and stability.share,
-        stability_p_value=stability and stability.p_value,
-        relabelled_stability=stability and stability.relabelled,
-        shuffled_stability=shuffled_stability and shuffled_stability.share,
-        chance_stability=stability and stability.chance,
+        stability=stability,
+        stability_p_value=excess_p_value([(a, b) for a, b, _ in zip(*overlaps, strict=True) if a and b]),
+        unrelated_stability=unrelated_stability,
+        shuffled_stability=shuffled_stability,
+        chance_stability=chance,
         moved=moved,
         words=pl.DataFrame(columns).with_columns(nearest=pl.Series(words).gather(others), distance=to_nearest),
         correlations=correlations,
@@ -272,12 +271,6 @@ def _replicates(permutations: int | None, splits: int | None, words: int, tokens
     )
 
 
-def _pooled(overlaps: list[Overlap | None]) -> Overlap | None:
-    """The means over the splits. Twice the median of their p-values is a p-value, however they depend on each other."""
-    if not (found := [each for each in overlaps if each]):
-        return None
-    share, chance = fmean(each.share for each in found), fmean(each.chance for each in found)
-    if not (p_values := [each.p_value for each in found if each.p_value]):
-        return Overlap(share, chance, None, None)
-    p_value = min(1.0, min(2, len(found)) * median_high(p_values))
-    return Overlap(share, chance, fmean(each.relabelled or 0 for each in found), p_value)
+def _means(overlaps: list[Overlap | None]) -> tuple[float, float] | tuple[None, None]:
+    found = [each for each in overlaps if each]
+    return (fmean(each.share for each in found), fmean(each.chance for each in found)) if found else (None, None)

@@ -21,7 +21,7 @@ _LABELS_DRAWN = 150
 def blocks(result: Semantic) -> list[Block]:
     facts = [
         ("stability", shown(result.stability, ".1%"), "of the ten nearest recur in two halves of the texts"),
-        ("relabelled", shown(result.relabelled_stability, ".1%"), "if equally common words change places in one half"),
+        ("unrelated", shown(result.unrelated_stability, ".1%"), "if each word moves its bursts to other texts"),
         ("p", shown(result.stability_p_value, ".2g"), "of the stability, against that"),
         ("mean distance", f"{result.mean_distance:.4f}", "δ2 between two words"),
         ("density", f"{result.density:.3f}", "nearest distance over mean"),
@@ -59,7 +59,7 @@ def draw(result: Semantic, figure: "Figure") -> None:
     labelled = len(words) <= _LABELS_DRAWN
     width = 2 + 0.075 * max(len(label(word)) for word in words)
     figure.set_size_inches(4 * width, 1.3 + max(2, dendrogram.INCHES_PER_LEAF * len(words)) if labelled else 8)
-    stability = f"{shown(result.stability, '.1%')}, relabelled {shown(result.relabelled_stability, '.1%')}"
+    stability = f"{shown(result.stability, '.1%')}, unrelated {shown(result.unrelated_stability, '.1%')}"
     figure.suptitle(f"Environment of {label(result.around)} (split-half stability of the space {stability})", size=10)
     for axes, (name, tree) in zip(figure.subplots(1, len(result.trees)), result.trees.items(), strict=True):
         dendrogram.draw(axes, tree, words if labelled else None, highlighted={0})
@@ -87,8 +87,8 @@ def _draw_baselines(result: Semantic, figure: "Figure") -> None:
     figure.suptitle(f"Semantic space of {label(result.name)}", size=10)
     halves, axes = figure.subplots(1, 2, width_ratios=[1, 2.4])
     if result.stability is not None:
-        shares = [100 * result.stability, 100 * (result.relabelled_stability or 0)]
-        halves.bar(["observed", "relabelled"], shares, color=[palette.OBSERVED, palette.SHUFFLED])
+        shares = [100 * result.stability, 100 * (result.unrelated_stability or 0)]
+        halves.bar(["observed", "unrelated"], shares, color=[palette.OBSERVED, palette.SHUFFLED])
     halves.set(
         ylabel="% of the ten nearest that recur", title=f"Stability, p = {shown(result.stability_p_value, '.2g')}"
     )
