@@ -1,6 +1,7 @@
 """The test of `semantic`'s stability, on words that are unrelated and on words that share topics."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -33,15 +34,15 @@ def _trial(
     corpus = symcore.Corpus.from_numbers(np.tile(np.arange(_WORDS), len(counts)).repeat(counts.ravel()), counts.sum(1))
     run = partial(symcore.semantic, corpus, splits=splits, rng=seed, threads=1)
     result = run(permutations=20 if splits == 1 and not topics else 0)
-    said = [result.stability_p_value <= LEVEL]
+    said = [(result.stability_p_value or 1) <= LEVEL]
     if result.shuffled_density_range:
         said.append(result.density < result.shuffled_density_range[0])
     if copies:
-        said.append(run(permutations=0, keep_copies=True).stability_p_value <= LEVEL)
+        said.append((run(permutations=0, keep_copies=True).stability_p_value or 1) <= LEVEL)
     return tuple(said)
 
 
-def _simulation(data: str, *claims: Claim, splits: int = 3, **options: float) -> Simulation:
+def _simulation(data: str, *claims: Claim, splits: int = 3, **options: Any) -> Simulation:
     """A default run has from one split to ten. Fewer cost less, and err more often."""
     runs = 100 if claims[0].kind == "power" else 400
     return Simulation(f"semantic --splits {splits}", data, partial(_trial, splits=splits, **options), claims, runs, 8)

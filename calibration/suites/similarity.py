@@ -15,7 +15,7 @@ _WORDS = np.array(["".join(np.random.default_rng(n).choice(_SYLLABLES, 1 + n % 3
 def _source(rng: np.random.Generator) -> np.ndarray:
     """One language, with each author's own liking for each word."""
     weights = _WEIGHTS * rng.lognormal(0, 0.3, len(_WEIGHTS))
-    return weights / weights.sum()
+    return np.asarray(weights / weights.sum())
 
 
 def _texts(rng: np.random.Generator, source: np.ndarray, lengths: list[int]) -> list[str]:
@@ -34,8 +34,8 @@ def _small_set(seed: int) -> tuple[bool, bool]:
     rng = np.random.default_rng(seed)
     sets = {"small": _texts(rng, _source(rng), [300] * 3), "large": _texts(rng, _source(rng), [300] * 30)}
     run = partial(symcore.similarity, sets=sets, permutations=0, threads=1)
-    corrected, plain = (run(rank_by=by).sorting["nearest_set"][0] == "small" for by in ("corrected", "damashek"))
-    return corrected, plain
+    corrected, plain = (run(rank_by=by).to_dict()["sorting"][0]["nearest_set"] for by in ("corrected", "damashek"))
+    return corrected == "small", plain == "small"
 
 
 def _one_source(sizes: tuple[int, int], copies: int, seed: int) -> tuple[bool, bool]:
@@ -43,7 +43,7 @@ def _one_source(sizes: tuple[int, int], copies: int, seed: int) -> tuple[bool, b
     source = _source(rng)
     sets = {str(n): _texts(rng, source, list(rng.integers(50, 200, size))) * copies for n, size in enumerate(sizes)}
     run = partial(symcore.similarity, sets=sets, permutations=0, threads=1)
-    return run().balanced_accuracy >= 0.8, run(rank_by="damashek", keep_copies=True).accuracy >= 0.8
+    return (run().balanced_accuracy or 0) >= 0.8, (run(rank_by="damashek", keep_copies=True).accuracy or 0) >= 0.8
 
 
 def _nearest(data: str, own: list[int], others: list[int], centroid: str = "none") -> Simulation:

@@ -1,6 +1,7 @@
 """What `text-types` selects, its p-values, and the F-measure that it prints for the first step."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sklearn.metrics import f1_score
@@ -8,18 +9,19 @@ from sklearn.metrics import f1_score
 import symcore
 from calibration.harness import LEVEL, Claim, Simulation
 from symcore.grouping.text_types.signatures import signatures
+from symcore.text.outline import Block
 
 # The mean paragraphs in a document, sentences in a paragraph and words in a sentence.
 _NEWS, _ESSAY, _RECIPE, _NOTE = (6, 1.5, 22), (3, 6, 24), (8, 1.3, 8), (1.2, 1.3, 6)
 # Fewer permutations than the default cost less, and the tests are no less exact.
 _RUN = partial(symcore.text_types, permutations=99, threads=1)
-_PUBLISHED = {"selection": "published", "keep_copies": True}
+_PUBLISHED: dict[str, Any] = {"selection": "published", "keep_copies": True}
 
 
-def _documents(rng: np.random.Generator, shape: tuple[float, ...], count: int) -> list[list[tuple[str, list[int]]]]:
+def _documents(rng: np.random.Generator, shape: tuple[float, ...], count: int) -> list[list[Block]]:
     paragraphs, sentences, words = np.subtract(shape, 1)
     return [
-        [("paragraph", (1 + rng.poisson(words, 1 + more)).tolist()) for more in rng.poisson(sentences, 1 + extra)]
+        [Block("paragraph", (1 + rng.poisson(words, 1 + more)).tolist()) for more in rng.poisson(sentences, 1 + extra)]
         for extra in rng.poisson(paragraphs, count)
     ]
 

@@ -131,7 +131,7 @@ def measure(
     hits, tested = (returned * plain.member).sum(axis=0), np.where(sizes > 1, sizes, np.nan)
 
     own_sets = np.where(sets < set_count, sets, ranked_sets[:, 0]).astype(np.uint32) if centroid == "sets" else None
-    centred, ranking = plain.centred(own_sets), corrected and corrected.centred(own_sets)
+    centred, ranking = plain.centred(own_sets), corrected.centred(own_sets) if corrected else None
     squares = centred[-1]
     squares[squares <= _core.similarity.NEGLIGIBLE * plain.squares] = np.nan
     if ranking:

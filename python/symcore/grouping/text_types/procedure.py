@@ -64,9 +64,9 @@ class Procedure:
         with progress.stage(0, 1, total):
             order, found = self._rank(learner, int(self.labels.max()), cutoff)
         baselines = []
-        for step, value in enumerate(found):
+        for count, value in enumerate(found, 2):
             with progress.stage(1, 0, total):
-                baselines.append(self._baseline(learner, order[: step + 2]))
+                baselines.append(self._baseline(learner, order[:count]))
             if value < max(cutoff, baselines[-1]) - TIE:
                 break
         with progress.stage(1, done - 1, total):
