@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-RUST := Cargo.toml Cargo.lock $(shell find rust -name '*.rs')
+RUST := Cargo.toml Cargo.lock build.rs $(shell find rust -name '*.rs')
 
-.PHONY: run test lint bench calibrate wheel corpora clean
+.PHONY: run test lint bench calibrate fuzz wheel corpora clean
 
 run: .venv/built
 	$(BIN)/symcore panel --permutations 100000
@@ -25,6 +25,10 @@ bench: .venv/built .venv/group-bench
 # Name suites to run only those, and leave the manual as it is: make calibrate SUITES="order walk"
 calibrate: .venv/built
 	$(BIN)/python -m calibration $(SUITES)
+
+FUZZ_SECONDS ?= 60
+fuzz: .venv/built .venv/group-test
+	$(BIN)/python -m fuzz.extension --seconds $(FUZZ_SECONDS)
 
 # The wheel is built from the sdist, which proves that the sdist is whole.
 wheel: .venv/group-build

@@ -103,6 +103,7 @@ CLASSES = {
 }
 FUNCTIONS = {
     _core.number: (SIGNS, 3, np.array([7, 5], np.uint32)),
+    _core.cores: (),
     twins.observe: (CORPUS, REQUESTS[:1]),
     twins.measure: (CORPUS, REQUESTS[:1], NULL, DRAWS, False, 1),
     twins.signs: (CORPUS, NULL, DRAWS, 1),

@@ -1,12 +1,13 @@
 """Validation of the arguments that methods share."""
 
-import os
 from numbers import Integral
 from typing import Any, TypeAlias, get_args
 
 import numpy as np
 
+from symcore import _core
 from symcore.errors import InputError, option
+from symcore.machine import available_memory
 
 MAX_PERMUTATIONS = 100_000_000
 MAX_THREADS = 1024
@@ -42,10 +43,10 @@ def seed(rng: Rng) -> int:
 
 
 def threads(value: int | None) -> int:
-    """The number of threads to use: by default, one for each core that this process may run on."""
-    if value is not None:
-        return whole("threads", value, 1, MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The number of threads to use: by default one for each core that may be used, and fewer if memory is short."""
+    wanted = _core.cores() if value is None else whole("threads", value, 1, MAX_THREADS)
+    # Half of the memory stays for the work itself.
+    return wanted if wanted == 1 else max(min(wanted, available_memory() // (2 * _core.THREAD_BYTES)), 1)
 
 
 def subject(name: str) -> str:

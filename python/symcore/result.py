@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from symcore._core import VERSION
+from symcore.concurrency import importing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,22 +39,26 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain values, as a command prints it in JSON."""
-        from symcore.report import export
+        with importing():
+            from symcore.report import export
 
         return export.as_dict(self)
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """The method's main figure, also saved if `path` (PNG, SVG or PDF) is given."""
-        from symcore.report import plots
+        with importing():
+            from symcore.report import plots
 
         return plots.plot(self, path)
 
     def __repr__(self) -> str:
-        from symcore.report import terminal
+        with importing():
+            from symcore.report import terminal
 
         return terminal.as_text(self)
 
     def _repr_html_(self) -> str:
-        from symcore.report import markup
+        with importing():
+            from symcore.report import markup
 
         return markup.as_html(self)

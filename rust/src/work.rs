@@ -1,4 +1,4 @@
-//! Numbered items of work, spread over threads, with progress and cancellation.
+//! Numbered items of work, spread over threads, with progress, cancellation and a limit on memory.
 //!
 //! Threads are scoped to the call: a global pool would hang in a forked child.
 
@@ -6,13 +6,30 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
+use crate::ensure;
 use crate::error::{Error, Result};
 
 const BATCHES_PER_THREAD: usize = 64;
 const LARGEST_BATCH: usize = 1024;
+/// The address space that a thread takes before it does anything: its stack, and its own heap in glibc.
+pub const THREAD_BYTES: usize = 70_000_000;
+
+/// Bytes that some work will take.
+#[derive(Clone, Copy)]
+pub struct Memory {
+    pub shared: usize,
+    pub each_thread: usize,
+}
+
+impl Memory {
+    pub fn plus(self, shared: usize, each_thread: usize) -> Self {
+        Self { shared: self.shared + shared, each_thread: self.each_thread + each_thread }
+    }
+}
 
 pub struct Work {
-    threads: usize,
+    threads: AtomicUsize,
+    free_bytes: usize,
     cancelled: AtomicBool,
     done: AtomicUsize,
     total: AtomicUsize,
@@ -20,11 +37,30 @@ pub struct Work {
 
 impl Work {
     pub fn new(threads: usize) -> Self {
-        Self { threads: threads.max(1), cancelled: false.into(), done: 0.into(), total: 0.into() }
+        Self::within(threads, usize::MAX)
+    }
+
+    pub fn within(threads: usize, free_bytes: usize) -> Self {
+        Self { threads: threads.max(1).into(), free_bytes, cancelled: false.into(), done: 0.into(), total: 0.into() }
     }
 
     pub fn threads(&self) -> usize {
-        self.threads
+        self.threads.load(Relaxed)
+    }
+
+    /// From now on, uses only as many threads as have room. Fails if not even one has.
+    pub fn fit(&self, Memory { shared, each_thread }: Memory) -> Result<()> {
+        let each_thread = each_thread + THREAD_BYTES;
+        let threads = self.free_bytes.saturating_sub(shared) / each_thread;
+        ensure!(
+            threads > 0,
+            "this needs about {} MB of memory even on one thread, but only {} MB is free: measure fewer signs or \
+             twins, or allow more memory",
+            (shared + each_thread).div_ceil(1_000_000),
+            self.free_bytes / 1_000_000
+        );
+        self.threads.fetch_min(threads, Relaxed);
+        Ok(())
     }
 
     pub fn cancel(&self) {
@@ -55,7 +91,7 @@ impl Work {
         let rows = out.len() / width;
         self.done.store(0, Relaxed);
         self.total.store(rows, Relaxed);
-        let threads = self.threads.min(rows).max(1);
+        let threads = self.threads().min(rows).max(1);
         let batch = (rows / (threads * BATCHES_PER_THREAD)).clamp(1, LARGEST_BATCH);
         let batches = Mutex::new(out.chunks_mut(batch * width).enumerate());
         let next_batch = || batches.lock().expect("taking a batch cannot panic").next();
@@ -87,10 +123,21 @@ impl Work {
         new_state: impl Fn() -> S + Sync,
         each: impl Fn(&mut S, usize) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let mut out: Vec<Option<T>> = (0..count).map(|_| None).collect();
+        let mut out: Vec<Option<T>> = room_for(count)?;
+        out.resize_with(count, || None);
         self.fill(&mut out, 1, new_state, |state, index, slot| slot[0] = Some(each(state, index)))?;
         Ok(out.into_iter().flatten().collect())
     }
+}
+
+/// An empty vector that can hold `len` items. Where `Vec::with_capacity` would abort the process, this fails.
+pub fn room_for<T>(len: usize) -> Result<Vec<T>> {
+    let (mut items, size) = (Vec::new(), len.saturating_mul(size_of::<T>()).div_ceil(1_000_000));
+    ensure!(
+        items.try_reserve_exact(len).is_ok(),
+        "this needs {size} MB of memory in one piece, which is not free: use a smaller input, or allow more memory"
+    );
+    Ok(items)
 }
 
 #[cfg(test)]
@@ -103,6 +150,21 @@ mod tests {
             let squares = Work::new(threads).map(1000, || (), |(), index| index * index).unwrap();
             assert_eq!(squares, (0..1000).map(|index| index * index).collect::<Vec<_>>());
         }
+    }
+
+    #[test]
+    fn threads_are_as_many_as_have_room() {
+        let memory = Memory { shared: 1000, each_thread: 500 };
+        let threads = |asked, free| {
+            let work = Work::within(asked, free);
+            work.fit(memory).map(|()| work.threads()).ok()
+        };
+        let room = |threads| 1000 + threads * (500 + THREAD_BYTES);
+        assert_eq!(
+            [room(1) - 1, room(1), room(3) - 1, room(9)].map(|free| threads(4, free)),
+            [None, Some(1), Some(2), Some(4)]
+        );
+        assert!(room_for::<u64>(usize::MAX / 16).is_err());
     }
 
     #[test]

@@ -14,6 +14,8 @@ from . import text as text
 from . import text_types as text_types
 from . import twins as twins
 
+SOURCE_CHECKSUM: str
+THREAD_BYTES: int
 VERSION: str
 MAX_SIGNS: int
 
@@ -29,6 +31,7 @@ class Corpus:
     def repeats_earlier_text(self) -> NDArray[np.bool_]: ...
     def with_markers(self) -> Corpus: ...
 
+def cores() -> int: ...
 def number(
     codes: NDArray[np.uint32], code_count: int, lengths: NDArray[np.uint32]
 ) -> tuple[Corpus, NDArray[np.uint32]]: ...

@@ -1,6 +1,5 @@
 """The list of commands, and the entry point. Only the command that is invoked loads its method."""
 
-import os
 import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
@@ -9,6 +8,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 import symcore
+from symcore.cli import streams
 from symcore.cli.binding import CheckedCommand, bound
 from symcore.errors import InputError, on_command_line
 from symcore.report.blocks import printable
@@ -21,12 +21,15 @@ COMMANDS = """
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
+    streams.prepare()
     words = [word for word in (sys.argv[1:] if arguments is None else arguments) if not word.startswith("-")]
     names = words[:1] if words and words[0] in COMMANDS.split() else COMMANDS.split()
     try:
         with on_command_line():
             app = _application(_start, {name: _command(name.replace("-", "_")) for name in names}, words)
-            sys.exit(app(arguments, prog_name="symcore", standalone_mode=False) or 0)
+            status = app(arguments, prog_name="symcore", standalone_mode=False, windows_expand_args=False)
+        sys.stdout.flush()
+        sys.exit(status or 0)
     except typer.TyperException as error:
         _fail(error.format_message())
     except InputError as error:
@@ -34,8 +37,9 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except MemoryError:
         _fail("there is not enough memory for this input")
     except OSError as error:
-        # Python would try the failed output again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        streams.drop_unwritten()
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
         _fail(f"{error.filename or 'output'}: {error.strerror}")
 
 

@@ -11,18 +11,21 @@ from typer.core import TyperCommand
 
 from symcore.cli.cluster import executor_at
 from symcore.cli.options import OptionsOf
+from symcore.cli.wildcards import expanded
 from symcore.errors import InputError
 
 
 class CheckedCommand(TyperCommand):
-    """Refuses a repeated option of which Typer would keep only the last value."""
+    """Refuses a repeated option of which Typer would keep only the last value, and expands names of files."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         for parameter, uses in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
             if uses > 1 and not parameter.multiple:
                 flags = " or ".join(parameter.opts + parameter.secondary_opts)
                 raise InputError(f"{flags} is given {uses} times, but takes one value; give it once")
-        return super().parse_args(ctx, args)
+        rest = super().parse_args(ctx, args)
+        ctx.params |= {each.name: expanded(each, ctx.params[each.name]) for each in self.params}
+        return rest
 
 
 def bound(command: Callable[..., None]) -> Callable[..., None]:

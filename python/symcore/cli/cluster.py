@@ -1,5 +1,7 @@
 """A Dask cluster as an executor."""
 
+import logging
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -17,7 +19,11 @@ def executor_at(address: str) -> Iterator["Executor"]:
     """An executor on the Dask scheduler at `address`."""
     with needing_extra("dask", "--scheduler"):
         from distributed import Client
+        from distributed.versions import VersionMismatchWarning
 
+    # The runner says in one line what Dask would log at length.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+    warnings.simplefilter("ignore", VersionMismatchWarning)
     try:
         client = Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -27,4 +33,6 @@ def executor_at(address: str) -> Iterator["Executor"]:
             client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
         except TimeoutError as error:
             raise InputError(f"{address}: the scheduler has no workers; start some with `dask worker`") from error
+        except OSError as error:
+            raise InputError(f"{address}: the scheduler is lost; start it again") from error
         yield client.get_executor()

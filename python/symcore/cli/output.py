@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from symcore import progress
+from symcore.cli import bar
 from symcore.errors import InputError
 from symcore.files import write_whole
 from symcore.report.blocks import printable
@@ -46,8 +46,11 @@ class Output:
         """Refuse files that cannot or must not be written, before any work; then show the progress of the work."""
         if self.plot:
             plot_format(self.plot)
-        _check_targets([path for path in (self.output, self.plot, *also_written) if path], filter(None, inputs or ()))
-        with _progress_bar():
+        if not self.output and sys.__stdout__ is None:
+            raise InputError("standard output is closed; name a file with --output")
+        read = [path for path in inputs or () if path]
+        _check_targets([path for path in (self.output, self.plot, *also_written) if path], read)
+        with bar.showing("Reading" if read else "Measuring"):
             yield
 
     def deliver(self, result: "Result", *, example: str | None = None, table: str | None = None) -> None:
@@ -88,8 +91,8 @@ def note(sentence: str) -> None:
 
 
 def _check_targets(targets: list[Path], inputs: Iterable[Path]) -> None:
-    read = [path.resolve() for path in inputs]
-    resolved = [target.resolve() for target in targets]
+    read = [os.path.realpath(path) for path in inputs]
+    resolved = [Path(os.path.realpath(target)) for target in targets]
     for target, real in zip(targets, resolved, strict=True):
         if target.exists() and not target.is_file() and not target.is_dir():
             continue  # A pipe or a device.
@@ -103,18 +106,3 @@ def _check_targets(targets: list[Path], inputs: Iterable[Path]) -> None:
             raise InputError(f"{target}: is named for two outputs; give each its own file")
         if any(real.is_relative_to(source) for source in read):
             raise InputError(f"{target}: is an input of this command, or inside one; write somewhere else")
-
-
-@contextmanager
-def _progress_bar() -> Iterator[None]:
-    if not sys.stderr.isatty():
-        yield
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
-
-    columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "left"
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=1, visible=False)
-        with progress.listening(lambda share: bar.update(task, completed=share, visible=True)):
-            yield

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 import symcore
+from symcore.cli import bar
 from symcore.cli.options import Keywords, OptionsOf
 from symcore.cli.output import note
 from symcore.report.blocks import counted
@@ -30,6 +31,7 @@ def or_example(description: str, metavar: str = "[FILE]...") -> Any:
 
 
 def read_corpus(paths: Path | Iterable[Path], **options: Any) -> "symcore.Corpus":
+    bar.begin("Reading")
     corpus = symcore.read(paths, **options)
     sizes = counted(corpus.texts, "text"), counted(corpus.tokens, "sign"), counted(corpus.types, "type")
     commonest = ", ".join(f"{_shortened(str(sign))} ({count:,})" for sign, count in corpus.commonest(_COMMONEST))
@@ -41,12 +43,14 @@ def read_table(path: Path, **options: Any) -> "pl.DataFrame":
     from symcore.readers.documents import table_with_origin
     from symcore.readers.source import stem
 
+    bar.begin("Reading")
     frame, origin = table_with_origin(path, **options)
     note_read(stem(path), origin, counted(frame.height, "row"), counted(frame.width, "column"))
     return frame
 
 
 def read_documents(paths: Path | Iterable[Path], **options: Any) -> "Documents":
+    bar.begin("Reading")
     read = symcore.read_documents(paths, **options)
     characters = sum(map(len, read.values()))
     note_read(read.name, read.origin, counted(len(read), "document"), counted(characters, "character"))
@@ -55,6 +59,7 @@ def read_documents(paths: Path | Iterable[Path], **options: Any) -> "Documents":
 
 def note_read(name: str, origin: str, *sizes: str, then: str = "") -> None:
     note(f"Read {name} ({origin}): {', '.join(sizes)}.{then}")
+    bar.begin("Measuring")
 
 
 def _shortened(sign: str) -> str:

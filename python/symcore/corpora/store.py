@@ -8,6 +8,7 @@ import base64
 import json
 import os
 import sqlite3
+import time
 import zlib
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -26,6 +27,7 @@ from symcore.provenance import WHOLE, Provenance
 
 FORMAT = 2
 _PATIENCE_SECONDS = 60
+_SPELL_SECONDS = 0.2
 _TABLE = "CREATE TABLE systems (name TEXT PRIMARY KEY, facts BLOB, signs BLOB, lengths BLOB)"
 _FACTS = ("class_", "group", "script", "source", "credit", "terms")
 
@@ -73,6 +75,7 @@ def _reading() -> Iterator[sqlite3.Connection]:
         if path().exists():
             with _connection(path()) as database:
                 database.execute("BEGIN")
+                _take_lock(database, "PRAGMA user_version")
                 if _is_set_up(database):
                     yield database
                     return
@@ -87,7 +90,7 @@ def _writing() -> Iterator[sqlite3.Connection]:
     with _explained("written"):
         path().parent.mkdir(parents=True, exist_ok=True)
         with _connection(path()) as database:
-            database.execute("BEGIN IMMEDIATE")
+            _take_lock(database, "BEGIN EXCLUSIVE")
             # What is removed must not linger in the file.
             database.execute("PRAGMA secure_delete = ON")
             if not _is_set_up(database):
@@ -100,7 +103,19 @@ def _writing() -> Iterator[sqlite3.Connection]:
 
 def _connection(file: Path | str) -> closing[sqlite3.Connection]:
     """A connection that rolls back, as it closes, whatever was not committed."""
-    return closing(sqlite3.connect(file, timeout=_PATIENCE_SECONDS, isolation_level=None))
+    return closing(sqlite3.connect(file, timeout=_SPELL_SECONDS, isolation_level=None))
+
+
+def _take_lock(database: sqlite3.Connection, statement: str) -> None:
+    """Wait for other runs in short spells, since SQLite cannot see Ctrl-C. No later statement has to wait."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            database.execute(statement)
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
 
 
 def _is_set_up(database: sqlite3.Connection) -> bool:

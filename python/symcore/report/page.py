@@ -10,6 +10,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from symcore import progress
 from symcore.files import write_whole
 from symcore.panels.method import PanelResult
 from symcore.panels.page_content import PageContent, page_content
@@ -23,6 +24,7 @@ from symcore.sequence.order.method import OrderResult
 # Narrow enough that the labels can still be read on a phone.
 _INCHES_WIDE = 4.6
 _PAIRS_DRAWN = 10
+_PANEL_CHARTS = 7
 _SVG, _XLINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}"
 
 
@@ -34,7 +36,10 @@ def write_report(
     What the result lacks is measured now, with its seed and conventions: Rao's curves, the dice, the pairs of the
     user's corpora, and for a result of `order` the panel.
     """
-    write_whole(path, _page(page_content(result, threads)).encode())
+    with progress.stage(0, 1, 2):
+        content = page_content(result, threads)
+    with progress.stage(1, 1, 2):
+        write_whole(path, _page(content).encode())
 
 
 def _page(found: PageContent) -> str:
@@ -46,7 +51,9 @@ def _page(found: PageContent) -> str:
             draw(axes := figure.subplots())
             if legend_columns and axes.get_legend_handles_labels()[0]:
                 figure.legend(loc="outside lower center", ncols=legend_columns, columnspacing=1, handletextpad=0.4)
-        return _inline(plots.render(figure, "svg"), f"chart{next(numbers)}-")
+        svg, number = plots.render(figure, "svg"), next(numbers)
+        progress.report(number / (_PANEL_CHARTS + 2 * len(found.own)))
+        return _inline(svg, f"chart{number}-")
 
     def draw_plane(axes: Axes) -> None:
         dice.draw_rolls(found.dice, axes, ["sum"], colour=palette.SHUFFLED)

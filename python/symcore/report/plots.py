@@ -6,11 +6,13 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 from cycler import cycler
 from matplotlib.figure import Figure
 
+from symcore.concurrency import plotting
 from symcore.files import write_whole
 from symcore.report.blocks import printable
 from symcore.report.glyphs import cover_missing_glyphs
@@ -18,27 +20,33 @@ from symcore.report.palette import COLOURS, plot_format
 from symcore.report.view import view_of
 from symcore.result import Result
 
+_STYLE: Any = {
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "figure.constrained_layout.use": True,
+    "font.size": 9,
+    "legend.frameon": False,
+    "savefig.dpi": 150,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "symcore",
+    "text.usetex": False,
+}
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+class Plot(Figure):
+    """A figure that a notebook shows, even if pyplot has not been loaded there."""
+
+    def _repr_png_(self) -> bytes:
+        return render(self, "png")
 
 
 @contextmanager
 def styled() -> Iterator[None]:
-    with mpl.rc_context(
-        {
-            "axes.prop_cycle": cycler(color=COLOURS),
-            "axes.spines.right": False,
-            "axes.spines.top": False,
-            "axes.titlelocation": "left",
-            "axes.titlesize": 10,
-            "figure.constrained_layout.use": True,
-            "font.size": 9,
-            "legend.frameon": False,
-            "savefig.dpi": 150,
-            "svg.fonttype": "none",
-            "svg.hashsalt": "symcore",
-            "text.usetex": False,
-        }
-    ):
+    with plotting(), mpl.rc_context(_STYLE):
         yield
 
 
@@ -53,7 +61,7 @@ def label(text: object, longest: int = 40) -> str:
 
 def plot(result: Result, path: str | os.PathLike[str] | None) -> Figure:
     with styled():
-        figure = Figure()
+        figure = Plot()
         view_of(result).draw(result, figure)
     if path is not None:
         write_whole(path, render(figure, plot_format(Path(path))))

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
+from symcore.concurrency import importing
 from symcore.errors import InputError
 from symcore.report.blocks import Block, Note
 from symcore.result import Result
@@ -26,7 +27,8 @@ class View(Protocol):
 
 
 def view_of(result: Result) -> View:
-    return cast(View, import_module(f"symcore.report.views.{result.method}"))
+    with importing():
+        return cast(View, import_module(f"symcore.report.views.{result.method}"))
 
 
 def table_of(result: Result, name: str | None = None) -> "pl.DataFrame":

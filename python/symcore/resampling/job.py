@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from symcore import _core, progress
 from symcore.corpus import Corpus
+from symcore.machine import available_memory, require_memory
 from symcore.resampling.comparison import Floats
 from symcore.resampling.settings import Settings
 from symcore.resampling.statistic import Function, Statistic
@@ -16,6 +17,8 @@ from symcore.resampling.statistic import Function, Statistic
 _SIGNS_PER_BATCH = 1 << 20
 _MOST_SIGNS_PER_BATCH = 1 << 26
 _MOST_TWINS_PER_BATCH = 4096
+# So a batch takes a small share of the free memory.
+_FREE_BYTES_PER_SIGN = 64
 
 
 @dataclass(frozen=True)
@@ -77,11 +80,17 @@ class Job:
     @property
     def core(self) -> _core.Corpus:
         """What the meters measure. Markers take the two numbers after the corpus's own: start, then end."""
-        return self._unmarked.with_markers() if self.markers else self._unmarked
+        return self._copyable(self._unmarked, 2).with_markers() if self.markers else self._unmarked
 
     @property
     def _unmarked(self) -> _core.Corpus:
-        return self.corpus.core if self.gaps is None else self.corpus.core.with_gaps(*self.gaps)
+        return self.corpus.core if self.gaps is None else self._copyable(self.corpus.core).with_gaps(*self.gaps)
+
+    def _copyable(self, core: _core.Corpus, copies: int = 1) -> _core.Corpus:
+        if self.corpus.tokens > _SIGNS_PER_BATCH:
+            size = 4 * self.corpus.tokens + 16 * self.corpus.texts
+            require_memory(copies * size, f"{self.corpus.name}: marking the ends of its texts")
+        return core
 
     @property
     def functions(self) -> list[Function]:
@@ -92,7 +101,8 @@ class Job:
 
     def observe(self) -> Values:
         core = self.core
-        return self._values(_core.twins.observe(core, self._requests(core)), iter([self.corpus]), 1)
+        with progress.stage(0, 0, 1):
+            return self._values(_core.twins.observe(core, self._requests(core)), iter([self.corpus]), 1)
 
     def draw(self, start: int, stop: int, threads: int) -> Values:
         """The values of the twins with these numbers."""
@@ -104,24 +114,31 @@ class Job:
     def moved(self) -> float | None:
         """As in `Values`, for callers that measure the twins themselves."""
         enough = min(max(_SIGNS_PER_BATCH // self.corpus.tokens, 1), self.permutations)
-        return self.measuring().draw(0, enough, 1).moved
+        with progress.stage(0, 0, 1):
+            return self.measuring().draw(0, enough, 1).moved
 
     def signs(self, start: int, stop: int, threads: int) -> Iterator[NDArray[np.uint32]]:
         """Those twins as arrays like `corpus.signs`."""
         core = self._unmarked
         for draws in self._batches(start, stop, threads):
-            yield from _core.twins.signs(core, self.null, draws, threads)
+            # The caller's own work on each twin is what takes the time, so it reports the progress.
+            with progress.stage(0, 0, 1):
+                batch = _core.twins.signs(core, self.null, draws, threads)
+            yield from batch
 
     def corpora(self, start: int, stop: int, threads: int) -> Iterator[Corpus]:
         """Those twins as corpora, with the metadata of the original."""
         corpus, core, labels = self.corpus, self._unmarked, tuple(self.corpus.labels)
         for draws in self._batches(start, stop, threads):
-            for twin, own_labels in _core.twins.corpora(core, labels, self.null, draws, threads):
+            with progress.stage(0, 0, 1):
+                batch = _core.twins.corpora(core, labels, self.null, draws, threads)
+            for twin, own_labels in batch:
                 yield Corpus(twin, own_labels, corpus.name, corpus.origin, provenance=corpus.provenance)
 
     def _batches(self, start: int, stop: int, threads: int) -> Iterator[tuple[int, int, int]]:
         # Each thread gets a twin of a long corpus, as far as memory allows.
-        size = max(_SIGNS_PER_BATCH // self.corpus.tokens, min(threads, _MOST_SIGNS_PER_BATCH // self.corpus.tokens), 1)
+        most_signs = min(_MOST_SIGNS_PER_BATCH, available_memory() // _FREE_BYTES_PER_SIGN) if threads > 1 else 0
+        size = max(_SIGNS_PER_BATCH // self.corpus.tokens, min(threads, most_signs // self.corpus.tokens), 1)
         size = min(size, _MOST_TWINS_PER_BATCH)
         return ((self.seed, first, min(first + size, stop)) for first in range(start, stop, size))
 

@@ -7,13 +7,17 @@ import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from symcore import _core, checks, progress
+from symcore import checks, progress
+from symcore.build import build
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.resampling.job import Job, Values
 from symcore.resampling.settings import Settings
+
+if TYPE_CHECKING:
+    from symcore.resampling.cluster import Cluster
 
 _RANGES_PER_WORKER = 8
 
@@ -27,7 +31,11 @@ def run_all(jobs: Sequence[Job], settings: Settings) -> Iterator[Values]:
     """The values of the twins of each job in turn, drawn where `settings` say."""
     if settings.executor is None or not any(job.permutations for job in jobs):
         return _draw_here(jobs, settings.threads)
-    return _draw_through(settings.executor, jobs, settings.threads)
+    # Executors do not say how many workers they have, but the standard ones and Dask's keep it in these attributes.
+    if client := getattr(settings.executor, "_client", None):
+        return _draw_on_dask(settings.executor, client, jobs, settings.threads)
+    workers = getattr(settings.executor, "_max_workers", None) or checks.threads(None)
+    return _draw_through(settings.executor, workers, jobs, settings.threads)
 
 
 def _draw_here(jobs: Sequence[Job], threads: int) -> Iterator[Values]:
@@ -39,10 +47,17 @@ def _draw_here(jobs: Sequence[Job], threads: int) -> Iterator[Values]:
         yield twins
 
 
-def _draw_through(executor: Executor, jobs: Sequence[Job], threads: int) -> Iterator[Values]:
-    # Executors do not say how many workers they have, but the standard ones and Dask's keep it in these attributes.
-    dask: Any = getattr(executor, "_client", None)
-    workers = max(1, sum(dask.nthreads().values())) if dask else getattr(executor, "_max_workers", checks.threads(None))
+def _draw_on_dask(executor: Executor, client: Any, jobs: Sequence[Job], threads: int) -> Iterator[Values]:
+    from symcore.resampling.cluster import Cluster
+
+    cluster = Cluster(client)
+    with cluster.watched():
+        yield from _draw_through(executor, max(cluster.check_workers(), 1), jobs, threads, cluster)
+
+
+def _draw_through(
+    executor: Executor, workers: int, jobs: Sequence[Job], threads: int, cluster: "Cluster | None" = None
+) -> Iterator[Values]:
     done, total = 0.0, sum(map(_cost, jobs))
     # Neighbouring jobs on one corpus share their tasks, so that it is sent once.
     groups = [list(group) for _, group in groupby(jobs, lambda job: job.corpus)]
@@ -53,18 +68,20 @@ def _draw_through(executor: Executor, jobs: Sequence[Job], threads: int) -> Iter
             if not any(job.functions for job in group):
                 corpus = Corpus(corpus.core, range(corpus.types))
             ranges = math.ceil(_RANGES_PER_WORKER * workers * sum(map(_cost, group)) / total)
-            if dask:
+            if cluster:
                 # A task's result moves to each worker once, and is made again if its workers die.
-                corpus = dask.submit(_same, corpus, pure=False)
+                corpus = cluster.client.submit(_same, corpus, pure=False)
             else:
                 # Here the corpus travels with every task, so there is at most one task for each worker.
                 ranges = min(ranges, workers)
             settings = [{**vars(job), "corpus": None} for job in group]
-            shared = ranges, threads, _core.VERSION
+            shared = ranges, threads, build()
             tasks.append([executor.submit(_draw, corpus, settings, number, *shared) for number in range(ranges)])
         for group in groups:
             finished = []
             for task in tasks[0]:
+                if cluster:
+                    cluster.wait_for(task)
                 finished.append(task.result())
                 done += sum(map(_cost, group)) / len(tasks[0])
                 progress.report(done / total)
@@ -88,8 +105,8 @@ def _draw(
     corpus: Corpus, settings: list[dict[str, Any]], number: int, ranges: int, threads: int, version: str
 ) -> list[Values]:
     """Each job's twins are cut into `ranges` equal shares. This draws the share with the given `number`."""
-    if version != _core.VERSION:
-        raise InputError(f"a worker runs symcore {_core.VERSION}, not {version}: install the same version everywhere")
+    if version != build():
+        raise InputError(f"a worker runs symcore {build()}, not {version}: install the same everywhere")
     jobs = [Job(**{**fields, "corpus": corpus}) for fields in settings]
     return [
         job.draw(job.permutations * number // ranges, job.permutations * (number + 1) // ranges, threads)

@@ -12,11 +12,17 @@ pub trait Copied<T> {
 impl<T: Element + Copy, D: Dimension> Copied<T> for PyReadonlyArray<'_, T, D> {
     fn copied(&self) -> PyResult<Vec<T>> {
         if self.is_c_contiguous() && self.is_aligned() {
-            return Ok(self.as_slice()?.to_vec());
+            return owned(self.as_slice()?);
         }
         // A Rust view of an unaligned array is undefined behaviour. NumPy can copy any layout.
-        Ok(self.call_method0("copy")?.extract::<Self>()?.as_slice()?.to_vec())
+        owned(self.call_method0("copy")?.extract::<Self>()?.as_slice()?)
     }
+}
+
+fn owned<T: Copy>(values: &[T]) -> PyResult<Vec<T>> {
+    let mut copy = crate::work::room_for(values.len())?;
+    copy.extend_from_slice(values);
+    Ok(copy)
 }
 
 /// Rows of `width` values, which must not be 0.

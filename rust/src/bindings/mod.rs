@@ -30,14 +30,25 @@ impl From<Error> for PyErr {
     }
 }
 
+/// How many cores this process may use, given its affinity and a container's quota.
+#[pyfunction]
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 #[pymodule]
 mod _core {
+    #[pymodule_export]
+    const SOURCE_CHECKSUM: &str = env!("SYMCORE_SOURCE");
+    #[pymodule_export]
+    const THREAD_BYTES: usize = crate::work::THREAD_BYTES;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     const MAX_SIGNS: usize = crate::corpus::MAX_SIGNS;
     #[pymodule_export]
     use super::{
+        cores,
         corpus::{PyCorpus, number},
         frequency::frequency,
         intervals::intervals,

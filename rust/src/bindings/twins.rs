@@ -41,7 +41,7 @@ pub mod twins {
     use super::{null_from, requests_from};
     use crate::bindings::arrays::table;
     use crate::bindings::corpus::PyCorpus;
-    use crate::bindings::wait::interruptible;
+    use crate::bindings::wait::interruptible_within_memory;
     use crate::corpus::Corpus;
     use crate::nulls::Null;
     use crate::random::Stream;
@@ -68,8 +68,12 @@ pub mod twins {
         corpus: &PyCorpus,
         #[pyo3(from_py_with = requests_from)] requests: Vec<Request>,
     ) -> PyResult<Arrays<'py>> {
-        let corpus = corpus.0.clone();
-        Ok(arrays(py, interruptible(py, 1, move |_| statistics::observe(&corpus, &requests))?))
+        let (corpus, size) = (corpus.0.clone(), corpus.0.len());
+        let measured = interruptible_within_memory(py, 1, size, move |work| {
+            work.fit(statistics::memory_to_observe(&corpus, &requests))?;
+            statistics::observe(&corpus, &requests)
+        })?;
+        Ok(arrays(py, measured))
     }
 
     #[pyfunction]
@@ -84,8 +88,9 @@ pub mod twins {
     ) -> PyResult<Arrays<'py>> {
         let (corpus, draws) = (corpus.0.clone(), super::draws(draws, 1)?);
         let needs = if needs_signs { Needs::Signs } else { Needs::Neighbours };
+        let size = corpus.len().max(draws.numbers.len());
         let job = move |work: &_| statistics::measure(&corpus, &requests, &null, &draws, needs, work);
-        Ok(arrays(py, interruptible(py, threads, job)?))
+        Ok(arrays(py, interruptible_within_memory(py, threads, size, job)?))
     }
 
     /// Writes a twin in the sign numbers of its corpus.
@@ -104,7 +109,8 @@ pub mod twins {
     ) -> PyResult<Bound<'py, PyArray2<u32>>> {
         let (corpus, width) = (corpus.0.clone(), corpus.0.len());
         let draws = super::draws(draws, width)?;
-        let drawn = interruptible(py, threads, move |work| {
+        let drawn = interruptible_within_memory(py, threads, width, move |work| {
+            work.fit(twins::memory::needed(&corpus, Some(&null)).plus(draws.numbers.len() * width * 4, 0))?;
             let ranked = &Ranked::new(&corpus);
             let write = |(): &mut (), twin: &mut Twin, row: &mut [u32]| write_signs(ranked, twin, row);
             twins::measure(ranked, &null, &draws, work, (Needs::Signs, width), || (), write)
@@ -125,7 +131,9 @@ pub mod twins {
         let (corpus, labels) = (corpus.0.clone(), Vec::from_iter(labels.iter_borrowed()));
         ensure!(labels.len() == corpus.types(), "each sign needs a label");
         let draws = super::draws(draws, corpus.len().max(VALUES_PER_OBJECT))?;
-        let drawn = interruptible(py, threads, move |work| {
+        let drawn = interruptible_within_memory(py, threads, corpus.len(), move |work| {
+            let twin = twins::memory::bytes(&corpus, 4, 32, 8);
+            work.fit(twins::memory::needed(&corpus, Some(&null)).plus(draws.numbers.len() * twin, 0))?;
             let ranked = &Ranked::new(&corpus);
             let renumber = |(): &mut (), twin: &mut Twin, row: &mut [Option<_>]| {
                 let mut signs = vec![0; corpus.len()];
@@ -147,7 +155,8 @@ pub mod twins {
         index: usize,
     ) -> PyResult<Bound<'py, PyArray1<u32>>> {
         ensure!(count <= crate::corpus::MAX_SIGNS, "{count} items are too many to shuffle");
-        let mut order: Vec<u32> = (0..count as u32).collect();
+        let mut order = crate::work::room_for(count)?;
+        order.extend(0..count as u32);
         Stream::new(seed, purpose.parse()?, index).shuffle(&mut order);
         Ok(PyArray1::from_vec(py, order))
     }

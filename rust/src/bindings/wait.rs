@@ -11,6 +11,8 @@ use crate::error::Result;
 use crate::work::Work;
 
 const SPELL: Duration = Duration::from_millis(50);
+/// A smaller job fits in the room that any thread is given, and may take less time than asking how much is free.
+const SMALL: usize = 100_000;
 
 /// Runs `job` on another thread while this one waits in short spells, since only it can see signals.
 ///
@@ -20,7 +22,29 @@ pub fn interruptible<T: Send + 'static>(
     threads: usize,
     job: impl FnOnce(&Work) -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    let work = Arc::new(Work::new(threads));
+    wait_for(py, Work::new(threads), job)
+}
+
+/// The same for a job that calls [`Work::fit`]. Its `size` is the larger of its numbers of signs and of twins.
+pub fn interruptible_within_memory<T: Send + 'static>(
+    py: Python<'_>,
+    threads: usize,
+    size: usize,
+    job: impl FnOnce(&Work) -> Result<T> + Send + 'static,
+) -> PyResult<T> {
+    let free_bytes = match size {
+        ..SMALL => usize::MAX,
+        _ => py.import("symcore.machine")?.call_method0("available_memory")?.extract()?,
+    };
+    wait_for(py, Work::within(threads, free_bytes), job)
+}
+
+fn wait_for<T: Send + 'static>(
+    py: Python<'_>,
+    work: Work,
+    job: impl FnOnce(&Work) -> Result<T> + Send + 'static,
+) -> PyResult<T> {
+    let work = Arc::new(work);
     let (running, mut finished) = mpsc::channel::<()>();
     let worker = thread::Builder::new().spawn({
         let work = Arc::clone(&work);

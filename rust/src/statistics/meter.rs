@@ -2,13 +2,13 @@
 
 use std::sync::Mutex;
 
-use super::{Settings, meter};
+use super::{Settings, memory, meter};
 use crate::corpus::Corpus;
 use crate::ensure;
 use crate::error::Result;
 use crate::nulls::Null;
 use crate::twins::{self, Counts, Draws, Needs, Ranked, Twin};
-use crate::work::Work;
+use crate::work::{Memory, Work};
 
 /// The most values that one call may return.
 pub const MAX_VALUES: usize = 1 << 30;
@@ -77,6 +77,11 @@ fn measured(rows: Vec<f64>, threads: &[Meters], moved: [u64; 2]) -> Measured {
     Measured { rows, totals: (0..widths.len()).map(totals).collect(), widths, moved }
 }
 
+/// The memory that [`observe`] takes.
+pub fn memory_to_observe(corpus: &Corpus, requests: &[Request]) -> Memory {
+    twins::memory::needed(corpus, None).plus(0, memory::needed(corpus, requests))
+}
+
 /// The statistics of the corpus as it stands: one row.
 pub fn observe(corpus: &Corpus, requests: &[Request]) -> Result<Measured> {
     let ranked = &Ranked::new(corpus);
@@ -95,11 +100,14 @@ pub fn measure(
     needs: Needs,
     work: &Work,
 ) -> Result<Measured> {
+    let needed = twins::memory::needed(corpus, Some(null)).plus(0, memory::needed(corpus, requests));
+    work.fit(needed)?;
     let ranked = &Ranked::new(corpus);
     let first = Meters::new(requests, ranked)?;
     let width = first.widths.iter().sum::<usize>();
     let most = MAX_VALUES / width.max(1);
     ensure!(draws.numbers.len() <= most, "with {width} values for each twin, at most {most} twins can be drawn");
+    work.fit(needed.plus(draws.numbers.len() * width.max(1) * size_of::<f64>(), 0))?;
     let needs = if first.meters.iter().any(|meter| meter.needs() == Needs::Signs) { Needs::Signs } else { needs };
     let first = Mutex::new(Some(first));
     let new_meters = || {

@@ -1,10 +1,11 @@
 //! The statistics, and their registry. A file of the same name in `python/symcore/statistics/` describes each to users.
 
 mod family_wise;
+mod memory;
 mod meter;
 mod settings;
 
-pub use meter::{MAX_VALUES, Measured, Meter, Request, measure, observe};
+pub use meter::{MAX_VALUES, Measured, Meter, Request, measure, memory_to_observe, observe};
 pub use settings::{Setting, Settings};
 
 use crate::error::{Error, Result};

@@ -1,5 +1,6 @@
 //! The one driver that draws twins of a corpus and shows each to whoever measures it.
 
+pub mod memory;
 mod ranked;
 #[cfg(test)]
 mod tests;
@@ -13,7 +14,7 @@ pub use twin::{Counts, Twin};
 use crate::error::Result;
 use crate::nulls::{Null, Room, Shuffler, Tables};
 use crate::random::{Purpose, Stream};
-use crate::work::Work;
+use crate::work::{Work, room_for};
 
 /// The share of moved signs is found from the first twins: as many as hold this many signs, within these limits.
 const MOVED_SIGNS: usize = 1 << 20;
@@ -64,7 +65,8 @@ pub fn measure<State: Send, T: Clone + Default + Send>(
     let compared = (MOVED_SIGNS / ranked.corpus().len().max(1)).clamp(MOVED_TWINS.0, MOVED_TWINS.1);
     let compared = compared.saturating_sub(draws.numbers.start).min(draws.numbers.len());
 
-    let mut rows = vec![T::default(); draws.numbers.len() * width.max(1)];
+    let mut rows = room_for(draws.numbers.len() * width.max(1))?;
+    rows.resize(draws.numbers.len() * width.max(1), T::default());
     let threads = work.fill(
         &mut rows,
         width.max(1),

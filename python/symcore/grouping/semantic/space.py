@@ -13,9 +13,9 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from symcore import _core
+from symcore.concurrency import one_blas_thread
 
 Matrix: TypeAlias = NDArray[np.floating[Any]]
 
@@ -75,7 +75,7 @@ class Spaces:
     @classmethod
     @contextmanager
     def on(cls, threads: int) -> Iterator[Self]:
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+        with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
             yield cls(pool)
 
     def correlations(self, residuals: Residuals, kept: NDArray[np.bool_], dtype: type[np.floating[Any]]) -> Matrix:

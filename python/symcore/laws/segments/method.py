@@ -9,11 +9,11 @@ from typing import ClassVar, Literal
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from symcore import checks, progress
 from symcore.by_group import groupable
 from symcore.columns import listed
+from symcore.concurrency import one_blas_thread
 from symcore.corpus import Corpus
 from symcore.errors import InputError
 from symcore.laws.distributions import RANK_P_VALUE
@@ -139,7 +139,7 @@ def segments(
         remarks.update(dict.fromkeys(unspaced, _UNSPACED))
     done, total = 0, sum(map(len, words.values()))
     # The fits call NumPy's BLAS and SciPy's in turn, and the idle threads of each would spin on the other's cores.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         for name, found in zip(
             words, word_values(list(words.values()), labels, kind, language, syllables), strict=True
         ):

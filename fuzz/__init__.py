@@ -1,0 +1,1 @@
+"""Fuzzers: each module runs with `python -m fuzz.NAME --seconds N`."""
