@@ -276,3 +276,9 @@ with contextlib.suppress(ValueError, TypeError, MemoryError):
 """
     child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert child.returncode == 0, child.stderr
+
+
+def test_random_calls_do_not_panic():
+    from fuzz.extension import run_case
+
+    assert 500 < sum(run_case(0, number) for number in range(1000)) < 1000

@@ -1,14 +1,19 @@
 """What every command shares: files written whole, users' text kept as text, and a light start."""
 
+import base64
 import csv
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import typer.core
 
 import symcore
+from symcore.cli import main, wildcards
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX limits and devices")
 
@@ -128,3 +133,75 @@ def test_heavy_libraries_wait_until_they_are_needed(mine, arguments, unwanted):
     run = subprocess.run(command(*arguments, prelude=prelude), cwd=mine.parent, capture_output=True, text=True)
     assert run.returncode == 0
     assert not unwanted & set(run.stdout.splitlines()[-1].split())
+
+
+def in_shell(script, mine, **variables):
+    """Run a line of the shell, in which `symcore` is the command, beside `mine`."""
+    script = f'symcore() {{ "$PYTHON" -B -m symcore "$@"; }}; {script}'
+    environment = {**os.environ, "PYTHON": sys.executable, **variables}
+    return subprocess.run(["sh", "-c", script], cwd=mine.parent, env=environment, capture_output=True, text=True)
+
+
+@posix
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("arguments", ["shuffles long.txt", "order --help"])
+def test_output_that_is_cut_short_fails(mine, arguments, unbuffered):
+    mine.with_name("long.txt").write_text("a b c " * 1000)
+    run = in_shell(f"ulimit -f 1; symcore {arguments} > out.txt", mine, PYTHONUNBUFFERED=unbuffered)
+    assert (run.returncode, run.stderr.splitlines()[-1]) == (2, "symcore: output: File too large")
+
+
+@posix
+@pytest.mark.parametrize("target", ["/dev/stdout >>", "/dev/fd/3 3>>", "link >>"])
+def test_output_to_an_open_file_adds_to_it(cli, mine, target):
+    (log := mine.with_name("log")).write_text("earlier\n")
+    mine.with_name("link").symlink_to("/dev/stdout")
+    assert in_shell(f"symcore order mine.txt --output {target} log", mine).returncode == 0
+    assert log.read_text() == "earlier\n" + cli("order", mine).out
+
+
+@posix
+def test_a_loop_of_links_gets_one_line(cli, mine):
+    (loop := mine.with_name("loop")).symlink_to("loop")
+    assert "cannot be written" in cli("order", mine, "--output", loop).error
+
+
+@posix
+def test_closed_streams(cli, mine):
+    run = in_shell("symcore order mine.txt >&-", mine)
+    assert (run.returncode, run.stderr) == (2, "symcore: standard output is closed; name a file with --output\n")
+    run = in_shell("symcore --version >&-", mine)
+    assert (run.returncode, run.stderr.count("\n")) == (2, 1)
+    expected = cli("order", mine).out
+    assert in_shell("symcore order mine.txt --output out.txt >&-", mine).returncode == 0
+    assert mine.with_name("out.txt").read_text() == expected
+    assert in_shell("symcore order mine.txt 2>&-", mine).stdout == expected
+
+
+def test_on_windows_only_file_arguments_are_wildcards(cli, mine, monkeypatch):
+    monkeypatch.chdir(mine.parent)
+    mine.with_name("more[1].txt").write_text("a b * c a\n")
+    expected = cli("order", "mine.txt", "more[1].txt", "--gap", "*", "--format", "json").json
+    assert expected["texts"] == 4
+
+    # Typer looks at the name of the system, and expands only the arguments of the process itself.
+    monkeypatch.setattr(typer.core, "os", SimpleNamespace(**{**vars(os), "name": "nt"}))
+    monkeypatch.setattr(wildcards, "SHELL_EXPANDS", False)
+    monkeypatch.setattr(sys, "argv", ["symcore", "order", "*.txt", "--gap", "*", "--output", "out.json"])
+    with pytest.raises(SystemExit, match="0"):
+        main()
+    assert json.loads(Path("out.json").read_text()) == expected
+    assert cli("order", "more[1].txt").status == 0
+    assert "matches 2 files" in cli("intervals", "*.txt").error
+    assert "*.csv" in cli("order", "*.csv").error
+
+
+def test_a_plot_shows_in_a_fresh_notebook(tmp_path, monkeypatch):
+    manager = pytest.importorskip("jupyter_client.manager")
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    messages = []
+    with manager.run_kernel() as kernel:
+        cell = "import symcore; symcore.order(symcore.parse('a b c a b'), permutations=9).plot()"
+        kernel.execute_interactive(cell, output_hook=messages.append, timeout=120)
+    [shown] = [message["content"]["data"] for message in messages if "data" in message["content"]]
+    assert base64.b64decode(shown["image/png"]).startswith(b"\x89PNG")

@@ -1,12 +1,16 @@
+import _thread
+import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 import polars as pl
 import pytest
 
+import symcore
 from symcore import Corpus, InputError, corpora, read
 from symcore.corpora import store
 
@@ -188,3 +192,20 @@ def test_format_1_is_read_as_it_is_and_migrated_by_a_write():
     corpora.add("new", Corpus.from_texts(["ab"]), class_="unknown")
     assert execute("PRAGMA user_version") == [(2,)]
     check()
+
+
+@pytest.mark.parametrize("use", [store.names, lambda: store.delete(["mine"])], ids=["reading", "writing"])
+def test_ctrl_c_ends_the_wait_for_a_locked_store(use, monkeypatch, request):
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
+    store.delete([])
+    with closing(sqlite3.connect(store.path(), isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with store._connection(store.path()) as own:
+            assert own.execute("PRAGMA busy_timeout").fetchone()[0] < 1000
+        threading.Timer(0.3, _thread.interrupt_main).start()
+        with pytest.raises(KeyboardInterrupt):
+            use()
+        monkeypatch.setattr(store, "_PATIENCE_SECONDS", 0)
+        with pytest.raises(symcore.InputError, match="locked"):
+            use()

@@ -5,12 +5,14 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
 
 import symcore
-from symcore import progress
+from symcore import build, progress
+from symcore.resampling import runner
 from symcore.statistics.registry import STATISTICS
 
 distributed = pytest.importorskip("distributed")
@@ -27,18 +29,18 @@ def cluster(tmp_path):
         return process
 
     with ExitStack() as stack:
-        start("scheduler", "--port", "0")
+        scheduler = start("scheduler", "--port", "0")
         workers = [start("worker", "--nthreads", "1", "--no-nanny", "--local-directory", ".") for _ in range(2)]
         file, deadline = tmp_path / "scheduler.json", time.monotonic() + 120
         while not (file.exists() and file.read_text().endswith("}")) and time.monotonic() < deadline:
             time.sleep(0.1)
         client = stack.enter_context(distributed.Client(json.loads(file.read_text())["address"], set_as_default=False))
         client.wait_for_workers(2, timeout=120)
-        yield client, workers
+        yield client, workers, scheduler
 
 
 def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(cluster, cli, tmp_path):
-    client, workers = cluster
+    client, workers, _ = cluster
     command = ["panel", "--permutations", 20, "--format", "json"]
     assert cli(*command, "--scheduler", client.scheduler.address).json == cli(*command).json
 
@@ -62,6 +64,42 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(cluster, cli, tm
     local = symcore.order(corpus, permutations=20_000)
     assert spread.null_distribution.tobytes() == local.null_distribution.tobytes()
     assert spread.to_dict() == local.to_dict()
+
+
+def test_the_faults_of_a_cluster_get_one_line(cluster, cli):
+    client, _, scheduler = cluster
+    odd, corpus = min(client.nthreads()), symcore.corpora.load("english-words")
+    command = ["panel", "--scheduler", client.scheduler.address]
+    spoilers = {
+        "runs symcore 0.0+other": "import symcore.resampling.cluster as own; own.BUILD = '0.0+other'",
+        "has no symcore": "import sys; sys.modules.update({m: None for m in sys.modules if 'symcore' in m})",
+        "runs Dask 1.0": "import distributed; distributed.__version__ = '1.0'",
+    }
+    for problem, spoiler in spoilers.items():
+        client.run(exec, spoiler, {}, workers=[odd])
+        assert f"the worker {odd} {problem}" in cli(*command).error
+    client.retire_workers([odd], close_workers=True)
+
+    with progress.listening(lambda _share: scheduler.kill()), pytest.raises(symcore.InputError, match="is lost"):
+        symcore.order(corpus, permutations=20_000, executor=client.get_executor())
+    client.close(timeout=1)
+
+
+def test_a_worker_of_another_build_is_refused(monkeypatch):
+    monkeypatch.setattr(runner, "build", iter(["ours", "theirs", "theirs"]).__next__)
+    with ThreadPoolExecutor(1) as executor, pytest.raises(symcore.InputError, match="symcore theirs, not ours"):
+        symcore.order(symcore.parse("a b c a b"), permutations=9, executor=executor)
+
+
+def test_the_build_changes_with_the_source_but_not_with_line_ends(tmp_path, monkeypatch):
+    def build_of(source, core="0"):
+        (tmp_path / "method.py").write_bytes(source)
+        monkeypatch.setattr(build._core, "SOURCE_CHECKSUM", core)
+        return build.build.__wrapped__()
+
+    monkeypatch.setattr(build, "__file__", str(tmp_path / "build.py"))
+    assert build_of(b"1\n") == build_of(b"1\r\n")
+    assert len({build_of(b"1\n"), build_of(b"2\n"), build_of(b"1\n", "1")}) == 3
 
 
 def test_an_unreachable_scheduler_gets_one_line(cli):

@@ -16,16 +16,14 @@ from symcore.errors import InputError
 
 
 class CheckedCommand(TyperCommand):
-    """Refuses a repeated option of which Typer would keep only the last value, and expands names of files."""
+    """Refuses a repeated option of which Typer would keep only the last value."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         for parameter, uses in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
             if uses > 1 and not parameter.multiple:
                 flags = " or ".join(parameter.opts + parameter.secondary_opts)
                 raise InputError(f"{flags} is given {uses} times, but takes one value; give it once")
-        rest = super().parse_args(ctx, args)
-        ctx.params |= {each.name: expanded(each, ctx.params[each.name]) for each in self.params}
-        return rest
+        return super().parse_args(ctx, args)
 
 
 def bound(command: Callable[..., None]) -> Callable[..., None]:
@@ -57,6 +55,7 @@ def bound(command: Callable[..., None]) -> Callable[..., None]:
         flat |= {member.name: member for member in members}
 
     def run(**values: Any) -> None:
+        values = {name: expanded(value, flat[name].annotation) for name, value in values.items()}
         with ExitStack() as stack:
             if values.get("executor") is not None:
                 values["executor"] = stack.enter_context(executor_at(values["executor"]))

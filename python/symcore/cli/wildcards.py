@@ -3,26 +3,31 @@
 import sys
 from glob import glob
 from os.path import expanduser, expandvars, lexists
-from typing import Any
+from pathlib import Path
+from typing import Any, get_args
+
+from typer.models import ArgumentInfo
 
 from symcore.errors import InputError
 
 SHELL_EXPANDS = sys.platform != "win32"
 
 
-def expanded(parameter: Any, value: Any) -> Any:
-    """A parameter's value, with wildcards expanded if it is a file argument, and `~` in any name of a file."""
-    if SHELL_EXPANDS or parameter.type.name != "path" or not value:
+def expanded(value: Any, annotation: Any) -> Any:
+    """A parameter's value, with `~` and variables expanded in names of files, and wildcards in file arguments."""
+    several = isinstance(value, list)
+    paths = value if several else [value]
+    if SHELL_EXPANDS or not all(isinstance(path, Path) for path in paths):
         return value
-    several = isinstance(value, list | tuple)
-    names = [str(name) for name in (value if several else [value])]
-    names = [name if lexists(name) else expanduser(expandvars(name)) for name in names]  # noqa: PTH111
-    if parameter.param_type_name == "argument":
-        names = [match for name in names for match in _matches(name)]
-    if not several and len(names) > 1:
-        raise InputError(f"{value}: matches {len(names):,} files, but this command takes one")
-    return names if several else names[0]
+    is_argument = any(isinstance(part, ArgumentInfo) for part in get_args(annotation))
+    found = [Path(name) for path in paths for name in _meant(str(path), is_argument)]
+    if not several and len(found) > 1:
+        raise InputError(f"{value}: matches {len(found):,} files, but this command takes one")
+    return found if several else found[0]
 
 
-def _matches(name: str) -> list[str]:
-    return [name] if lexists(name) else sorted(glob(name, recursive=True)) or [name]  # noqa: PTH207
+def _meant(name: str, wildcards: bool) -> list[str]:
+    if lexists(name):
+        return [name]
+    name = expanduser(expandvars(name))  # noqa: PTH111
+    return (sorted(glob(name, recursive=True)) if wildcards else []) or [name]  # noqa: PTH207
