@@ -65,7 +65,8 @@ impl Corpus {
     /// The same texts with a start and an end sign, which shuffles hold still, at each edge that is not a gap.
     /// The two take the last sign numbers.
     pub fn with_markers(&self) -> Self {
-        let mut marked = Self { signs: Vec::new(), offsets: vec![0], marked: true, ..self.clone() };
+        let (counts, gaps) = (self.counts.clone(), self.gaps.clone());
+        let mut marked = Self { signs: Vec::new(), offsets: vec![0], counts, gaps, marked: true };
         marked.signs.reserve(self.len() + 2 * self.text_count());
         marked.counts.extend([0; 2]);
         for (number, text) in self.texts().enumerate() {

@@ -53,7 +53,7 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(cluster, cli, tm
     corpus, shares_at_death = symcore.corpora.load("english-words"), []
 
     def kill_a_worker(share):
-        if not shares_at_death:
+        if share and not shares_at_death:
             shares_at_death.append(share)
             workers[0].kill()
 
@@ -66,9 +66,9 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(cluster, cli, tm
     assert spread.to_dict() == local.to_dict()
 
 
-def test_the_faults_of_a_cluster_get_one_line(cluster, cli):
+def test_the_faults_of_a_cluster_get_one_line(cluster, cli, caplog):
     client, _, scheduler = cluster
-    odd, corpus = min(client.nthreads()), symcore.corpora.load("english-words")
+    odd = min(client.nthreads())
     command = ["panel", "--scheduler", client.scheduler.address]
     spoilers = {
         "runs symcore 0.0+other": "import symcore.resampling.cluster as own; own.BUILD = '0.0+other'",
@@ -79,10 +79,12 @@ def test_the_faults_of_a_cluster_get_one_line(cluster, cli):
         client.run(exec, spoiler, {}, workers=[odd])
         assert f"the worker {odd} {problem}" in cli(*command).error
     client.retire_workers([odd], close_workers=True)
+    client.close()
 
-    with progress.listening(lambda _share: scheduler.kill()), pytest.raises(symcore.InputError, match="is lost"):
-        symcore.order(corpus, permutations=20_000, executor=client.get_executor())
-    client.close(timeout=1)
+    with progress.listening(lambda share: share and scheduler.kill()):
+        run = cli(*command, "--permutations", 3000)
+    assert "the scheduler is lost" in run.error
+    assert (run.err.count("\n"), [record for record in caplog.records if record.exc_info]) == (1, [])
 
 
 def test_a_worker_of_another_build_is_refused(monkeypatch):

@@ -36,9 +36,11 @@ def write_report(
     What the result lacks is measured now, with its seed and conventions: Rao's curves, the dice, the pairs of the
     user's corpora, and for a result of `order` the panel.
     """
-    with progress.stage(0, 1, 2):
+    # Measuring the panel takes far longer than drawing.
+    measuring = 1 if isinstance(result, PanelResult) else 9
+    with progress.stage(0, measuring, measuring + 1):
         content = page_content(result, threads)
-    with progress.stage(1, 1, 2):
+    with progress.stage(measuring, 1, measuring + 1):
         write_whole(path, _page(content).encode())
 
 

@@ -1,9 +1,10 @@
 """Watching a Dask cluster, whose faults would otherwise hang a run or end it in a traceback."""
 
 from collections.abc import Iterator
-from concurrent.futures import CancelledError, Future, wait
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pkgutil import resolve_name
+from time import monotonic
 from typing import Any
 
 from distributed import KilledWorker
@@ -24,6 +25,7 @@ class Cluster:
             raise InputError("the Dask client is closed, or has lost its scheduler; make a new one")
         self.client, self._address = client, client.scheduler.address
         self._checked: set[str] = set()
+        self._last_check = monotonic()
 
     @contextmanager
     def watched(self) -> Iterator[None]:
@@ -55,10 +57,11 @@ class Cluster:
                     if not isinstance(found, OSError):  # It has just died, and Dask moves its work.
                         self._compare(f"the worker {worker}", package, found)
             self._checked.update(new)
+        self._last_check = monotonic()
         return sum(threads.values())
 
-    def wait_for(self, task: Future[Any]) -> None:
-        while not wait([task], _SECONDS_BETWEEN_CHECKS).done:
+    def check_if_due(self) -> None:
+        if monotonic() > self._last_check + _SECONDS_BETWEEN_CHECKS:
             self.check_workers()
 
     def _on_scheduler(self, place: str) -> object:

@@ -80,16 +80,16 @@ class Job:
     @property
     def core(self) -> _core.Corpus:
         """What the meters measure. Markers take the two numbers after the corpus's own: start, then end."""
-        return self._copyable(self._unmarked, 2).with_markers() if self.markers else self._unmarked
+        return self._copyable(self._unmarked).with_markers() if self.markers else self._unmarked
 
     @property
     def _unmarked(self) -> _core.Corpus:
         return self.corpus.core if self.gaps is None else self._copyable(self.corpus.core).with_gaps(*self.gaps)
 
-    def _copyable(self, core: _core.Corpus, copies: int = 1) -> _core.Corpus:
+    def _copyable(self, core: _core.Corpus) -> _core.Corpus:
         if self.corpus.tokens > _SIGNS_PER_BATCH:
             size = 4 * self.corpus.tokens + 16 * self.corpus.texts
-            require_memory(copies * size, f"{self.corpus.name}: marking the ends of its texts")
+            require_memory(size, f"{self.corpus.name}: marking the ends of its texts")
         return core
 
     @property

@@ -5,7 +5,7 @@ A twin depends only on the seed and its number, so the result is the same howeve
 
 import math
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from symcore.resampling.cluster import Cluster
 
 _RANGES_PER_WORKER = 8
+_SPELL_SECONDS = 0.5
 
 
 def run(job: Job, settings: Settings) -> Values:
@@ -62,12 +63,13 @@ def _draw_through(
     # Neighbouring jobs on one corpus share their tasks, so that it is sent once.
     groups = [list(group) for _, group in groupby(jobs, lambda job: job.corpus)]
     tasks: list[list[Future[list[Values]]]] = []
+    pending: dict[Future[list[Values]], float] = {}
     try:
         for group in groups:
             corpus = group[0].corpus
             if not any(job.functions for job in group):
                 corpus = Corpus(corpus.core, range(corpus.types))
-            ranges = math.ceil(_RANGES_PER_WORKER * workers * sum(map(_cost, group)) / total)
+            ranges = max(math.ceil(_RANGES_PER_WORKER * workers * sum(map(_cost, group)) / total), 1)
             if cluster:
                 # A task's result moves to each worker once, and is made again if its workers die.
                 corpus = cluster.client.submit(_same, corpus, pure=False)
@@ -77,19 +79,20 @@ def _draw_through(
             settings = [{**vars(job), "corpus": None} for job in group]
             shared = ranges, threads, build()
             tasks.append([executor.submit(_draw, corpus, settings, number, *shared) for number in range(ranges)])
-        for group in groups:
-            finished = []
-            for task in tasks[0]:
+            pending |= dict.fromkeys(tasks[-1], sum(map(_cost, group)) / ranges)
+        while tasks:
+            # Tasks finish in any order, and each counts as it does.
+            while any(task in pending for task in tasks[0]):
+                for task in wait(pending, _SPELL_SECONDS, FIRST_COMPLETED).done:
+                    task.result()
+                    done += pending.pop(task)
+                    progress.report(done / total)
                 if cluster:
-                    cluster.wait_for(task)
-                finished.append(task.result())
-                done += sum(map(_cost, group)) / len(tasks[0])
-                progress.report(done / total)
-            del tasks[0]
-            for parts in zip(*finished, strict=True):
+                    cluster.check_if_due()
+            for parts in zip(*(task.result() for task in tasks.pop(0)), strict=True):
                 yield Values.joined(parts)
     finally:
-        for task in (task for waiting in tasks for task in waiting):
+        for task in pending:
             task.cancel()
 
 
