@@ -107,6 +107,7 @@ CLASSES = {
 }
 FUNCTIONS = {
     _core.number: (SIGNS, 3, np.array([7, 5], np.uint32)),
+    _core.cores: (),
     twins.observe: (CORPUS, REQUESTS[:1]),
     twins.measure: (CORPUS, REQUESTS[:1], NULL, DRAWS, False, 1),
     twins.signs: (CORPUS, NULL, DRAWS, 1),
@@ -284,3 +285,9 @@ with contextlib.suppress(ValueError, TypeError, MemoryError):
 """
     child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert child.returncode == 0, child.stderr
+
+
+def test_random_calls_do_not_panic():
+    from fuzz.extension import run_case
+
+    assert 500 < sum(run_case(0, number) for number in range(1000)) < 1000

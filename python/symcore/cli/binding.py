@@ -11,6 +11,7 @@ from typer.core import TyperCommand
 
 from symcore.cli.cluster import executor_at
 from symcore.cli.options import OptionsOf
+from symcore.cli.wildcards import expanded
 from symcore.errors import InputError
 
 
@@ -54,6 +55,7 @@ def bound(command: Callable[..., None]) -> Callable[..., None]:
         flat |= {member.name: member for member in members}
 
     def run(**values: Any) -> None:
+        values = {name: expanded(value, flat[name].annotation) for name, value in values.items()}
         with ExitStack() as stack:
             if values.get("executor") is not None:
                 values["executor"] = stack.enter_context(executor_at(values["executor"]))
