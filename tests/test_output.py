@@ -54,6 +54,12 @@ def test_bad_targets_are_refused_before_any_work(cli, mine, monkeypatch, options
     assert [path.read_text() for path in mine.parent.iterdir()] == ["a b c a b\nb c a a\n"]
 
 
+def test_a_file_that_an_option_reads_is_not_overwritten(cli, mine):
+    (variants := mine.with_name("variants.csv")).write_text("from,to\na,b\n")
+    assert "is an input" in cli("order", mine, "--map", variants, "--output", variants).error
+    assert variants.read_text() == "from,to\na,b\n"
+
+
 @posix
 @pytest.mark.parametrize(
     ("prelude", "status"),

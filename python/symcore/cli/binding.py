@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import is_dataclass
 from inspect import Parameter, Signature, signature
+from pathlib import Path
 from typing import Any, get_args
 
 from typer.core import TyperCommand
@@ -12,6 +13,7 @@ from typer.core import TyperCommand
 from symcore.cli.cluster import executor_at
 from symcore.cli.options import OptionsOf
 from symcore.cli.wildcards import expanded
+from symcore.cli.output import option_files
 from symcore.errors import InputError
 
 
@@ -62,6 +64,8 @@ def bound(command: Callable[..., None]) -> Callable[..., None]:
             collected = {
                 key: make(**{name: values.pop(name) for name in names}) for key, (make, names) in groups.items()
             }
+            keywords = [value for group in collected.values() if isinstance(group, dict) for value in group.values()]
+            stack.callback(option_files.reset, option_files.set(tuple(v for v in keywords if isinstance(v, Path))))
             command(**values, **collected)
 
     run.__signature__ = Signature([each.replace(kind=Parameter.KEYWORD_ONLY) for each in flat.values()])  # type: ignore[attr-defined]

@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -19,6 +20,9 @@ from symcore.report.palette import plot_format
 
 if TYPE_CHECKING:
     from symcore.result import Result
+
+# The files that the running command's options read, such as that of --map.
+option_files: ContextVar[tuple[Path, ...]] = ContextVar("option_files", default=())
 
 
 def _page_name(path: Path | None) -> Path | None:
@@ -49,7 +53,7 @@ class Output:
         if not self.output and sys.__stdout__ is None:
             raise InputError("standard output is closed; name a file with --output")
         read = [path for path in inputs or () if path]
-        _check_targets([path for path in (self.output, self.plot, *also_written) if path], read)
+        _check_targets([path for path in (self.output, self.plot, *also_written) if path], [*read, *option_files.get()])
         with bar.showing("Reading" if read else "Measuring"):
             yield
 

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from symcore import checks, progress
 from symcore.columns import find_name, listed
+from symcore.concurrency import one_blas_thread
 from symcore.errors import InputError, option
 from symcore.grouping.text_types.categories import Categories, outlines
 from symcore.grouping.text_types.learners import FOLDS, Learner
@@ -119,7 +120,7 @@ def text_types(
     if learner in ("svm", "kmeans"):
         # The thread limit applies only to libraries that are already loaded, and more threads would change its sums.
         import sklearn  # noqa: F401
-    with threadpool_limits(1):
+    with one_blas_thread(), threadpool_limits(1, "openmp"):
         procedure = Procedure(points, labels, permutations, seed, threads, first)
         compared, ranking_size = list(dict.fromkeys(compared)), 30
         total, overall = ranking_size + len(compared), {}
