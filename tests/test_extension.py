@@ -97,20 +97,25 @@ CLASSES = {
         {"search": (2, 2, 0, 1), "twins": (2, 2, 2, 0, 1)},
     ),
     similarity.Profiles: (
-        (CORPUS, 2),
+        (CORPUS, np.array([2, 9], np.uint32), 2),
         {
             "set_products": (LABELS[:3], 2, 1),
-            "compare": (LABELS[:3], POINTS[0], POINTS[1, :4], 2, True, 1),
+            "compare": (*[(LABELS[:3], POINTS[0], POINTS[1, :4], POINTS[2, :3])] * 2, 2, True, 1),
         },
     ),
     subgroup.Table: (
         (CELLS,),
-        {"levels": ("pooled",), "support": ("pooled", TREE, TREE, True, 2, 0, 1), "twins": ("pooled", 2, 0, 1)},
+        {
+            "levels": ("pooled",),
+            "support": ("pooled", TREE, TREE, True, True, 2, 0, 1),
+            "twins": ("pooled", True, 2, 0, 1),
+        },
     ),
     text_types.Signatures: ((POINTS, LABELS), {"rank": (0, 2), "shuffled_rankings": (0, 2, 2, 0, 1)}),
 }
 FUNCTIONS = {
     _core.number: (SIGNS, 3, np.array([7, 5], np.uint32)),
+    _core.cores: (),
     twins.observe: (CORPUS, REQUESTS[:1]),
     twins.measure: (CORPUS, REQUESTS[:1], NULL, DRAWS, False, 1),
     twins.signs: (CORPUS, NULL, DRAWS, 1),
@@ -122,21 +127,26 @@ FUNCTIONS = {
     frequency.slope: ([(1, 9), (2, 4), (5, 1)],),
     frequency.observed_parts: (CORPUS, [1, 2], 1),
     segments.cut: (SIGNS.astype(np.uint16),),
-    segments.length_loss: (LAW, [0.5, 0.25]),
+    segments.fit_lengths: ([0.5, 0.25], [(-20.0, 20.0), (0.01, 0.99), (0.0, 0.9)]),
+    segments.fit_type_token: (np.arange(1.0, 30), 2),
+    segments.fit_ranks: (np.array([0.5, 0.3, 0.15, 0.05]), [0.0, 1.0], [(-20.0, 6.0), (0.01, 9.0)]),
+    segments.fit_spectrum: (np.array([9.0, 5, 3, 2, 1, 1]),),
     segments.length_log_probabilities: (LAW, 3),
     semantic.distances_from_products: (POINTS.copy(),),
     semantic.residuals: (SIGNS, np.array([7, 5], np.uint32), 2, 1),
     semantic.spread: (CORPUS,),
-    semantic.shared_neighbours: (POINTS.astype(np.float32), POINTS.astype(np.float32), 2),
+    semantic.shared_neighbours: (POINTS.astype(np.float32), POINTS.astype(np.float32), 2, 3, 0),
     sequence.entropy: (COUNTS, "nsb", 10.0),
     sequence.nsb_deviation: (COUNTS, 10.0),
     sequence.roll_dice: ("sum", 30, DRAWS, 1),
     sequence.curve_control: (3, True, 0),
     similarity.characters: (["ab a", "b"],),
     subgroup.neighbour_joining: (POINTS,),
+    subgroup.word_twins: (CELLS, np.zeros(len(CELLS), np.uint32), "pooled", 2, 0, 1),
     text.tokenise: (["a|b\nc", "d"], "tokens", "line", "|"),
     text.number_strings: (b"abab", np.array([2, 0, 2], np.uint32)),
     text.fold: ("Straße",),
+    text_types.shuffled_separations: (POINTS, 2, 2, 2, 0, 1),
     text_types.shuffled_matches: (LABELS, LABELS[::-1].copy(), 2, 0, 1),
 }
 CALLS = {
@@ -283,3 +293,9 @@ with contextlib.suppress(ValueError, TypeError, MemoryError):
 """
     child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert child.returncode == 0, child.stderr
+
+
+def test_random_calls_do_not_panic():
+    from fuzz.extension import run_case
+
+    assert 500 < sum(run_case(0, number) for number in range(1000)) < 1000

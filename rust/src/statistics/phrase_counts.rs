@@ -24,7 +24,7 @@ pub struct Phrases {
     reached: Vec<u32>,
 }
 
-const MOST_STEPS: usize = 1 << 24;
+pub(super) const MOST_STEPS: usize = 1 << 24;
 const LANES: usize = 8;
 
 impl Phrases {

@@ -13,26 +13,30 @@ from symcore.errors import InputError, option
 FEWEST_COMPLETE = 0.2
 
 
+def named(table: Cognates, names: Iterable[str] | None) -> set[str]:
+    given = [names] if isinstance(names, str) else () if names is None else names
+    return {find_name(table.languages, name, "language") for name in given}
+
+
 def selected(table: Cognates, only: Iterable[str] | None, exclude: Iterable[str] | None) -> Cognates:
     """The chosen languages, and the roots that one of them has."""
-
-    def named(names: Iterable[str]) -> set[str]:
-        return {find_name(table.languages, name, "language") for name in ([names] if isinstance(names, str) else names)}
-
-    wanted = (set(table.languages) if only is None else named(only)) - named(() if exclude is None else exclude)
+    wanted = (set(table.languages) if only is None else named(table, only)) - named(table, exclude)
     if len(wanted) < 2:
         raise InputError(f"a tree needs at least two languages, and there {'is one' if wanted else 'are none'}")
     cells = table.cells[:, [language in wanted for language in table.languages]]
     languages, present = tuple(name for name in table.languages if name in wanted), cells == PRESENT
     if not (has_roots := present.any(axis=0)).all():
         raise InputError(f"{languages[has_roots.argmin()]!r} has no roots; leave it out with {option('exclude')}")
-    return Cognates(languages, cells[present.any(axis=1)], table.origin)
+    return _roots(table, present.any(axis=1), languages, cells)
 
 
-def complete(table: Cognates) -> NDArray[np.int8]:
+def complete(table: Cognates) -> Cognates:
     """The roots that are known in every language."""
-    cells: NDArray[np.int8] = table.cells[(table.cells != UNKNOWN).all(axis=1)]
-    return cells
+    return _roots(table, (table.cells != UNKNOWN).all(axis=1), table.languages, table.cells)
+
+
+def _roots(table: Cognates, kept: NDArray[np.bool], languages: tuple[str, ...], cells: NDArray[np.int8]) -> Cognates:
+    return Cognates(languages, cells[kept], table.origin, None if table.concepts is None else table.concepts[kept])
 
 
 def share_known_in_both(table: Cognates) -> NDArray[np.float64]:
