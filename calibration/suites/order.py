@@ -17,7 +17,7 @@ _ORDER, _COPIES, _DIFFER = "The order of the signs", "are copies", "texts differ
 def _says(make: Maker, options: dict[str, Any], claims: dict[str, Claim], seed: int) -> tuple[bool, ...]:
     """A claim's key is either a null whose test rejects, or words of the finding."""
     result = symcore.order(data.made(make, seed), permutations=199, rng=seed, threads=1, **options)
-    rejects = {null: p_value <= LEVEL for null, p_value in result.tests["null", "p_value"].rows()}
+    rejects = {test.null: test.p_value <= LEVEL for test in result.tests}
     return tuple(rejects.get(key, key in result.finding) for key in claims)
 
 

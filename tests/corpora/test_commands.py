@@ -97,7 +97,7 @@ def test_refused_additions(cli, calls, empty_home, name, options, cause):
 def test_a_system_needs_files_and_pairs(cli, calls):
     assert "a name, then its files" in cli("corpora", "add", "calls.txt", "--class", "unknown").error
     calls.write_text("abc\ndef\n")
-    assert "--signs letters" in cli("corpora", "add", "mine", calls, "--class", "unknown").error
+    assert "--signs characters" in cli("corpora", "add", "mine", calls, "--class", "unknown").error
     with pytest.raises(InputError, match=r"symcore\.read"):
         corpora.add("mine", calls, class_="unknown")
     with pytest.raises(InputError, match="class_ must be one of"):

@@ -181,7 +181,9 @@ def test_progress_never_runs_backwards():
     assert (shares[0] < 0.2, shares[-1]) == (True, pytest.approx(1))
 
 
-@pytest.mark.parametrize("command", [["segments", "--kind", "F"], ["walk"], ["walk", "--signs", "words"], ["frequency"]])
+@pytest.mark.parametrize(
+    "command", [["segments", "--kind", "F"], ["walk"], ["walk", "--signs", "words"], ["frequency"]]
+)
 def test_an_empty_file_does_not_stop_a_folder(cli, tmp_path, command):
     for name, text in {"a": "", "b": BUDAPEST, "c": " \n", "d": BUDAPEST}.items():
         (tmp_path / f"{name}.txt").write_text(text, "utf-8")

@@ -46,13 +46,14 @@ def test_the_finding_is_right(name, options, said, unsaid):
 
 def test_the_ladder_keeps_the_published_test_first():
     result, alone = (symcore.order(read("moulds.txt"), permutations=1001, null=null) for null in (None, "corpus"))
-    assert result.tests["null", "permutations"].rows() == [
+    assert [(test.null, test.permutations) for test in result.tests] == [
         ("corpus", 1001),
         ("within", 1000),
         ("interior", 1000),
         ("runs", 1000),
     ]
-    assert result.tests["bits", "z", "p_value"].row(0) == (alone.order_bits, alone.z, alone.p_value)
+    first = result.tests[0]
+    assert (first.bits, first.z, first.p_value) == (alone.order_bits, alone.z, alone.p_value)
     assert (result.order_bits, len(alone.tests)) == (alone.order_bits, 1)
 
 

@@ -131,7 +131,7 @@ def sproat(reference, tmp_path_factory):
 @pytest.mark.parametrize("row", sproat_rows(), ids=lambda row: row["name"])
 def test_sproats_corpora(row, sproat, assert_figures):
     corpus = sproat[row["name"]]
-    result = symcore.order(corpus, permutations=4000)
+    result = symcore.order(corpus, permutations=4000, rule=True)
     marked = symcore.order(corpus, permutations=1, boundaries="markers")
     assert_figures({**vars(result), "c_r_markers": marked.c_r, "u_r_markers": marked.u_r}, row)
     flips = any("markers" in note for note in result.notes)

@@ -17,7 +17,7 @@ _Draws: TypeAlias = tuple[int, int, int]
 # The twins' rows end to end; each statistic's width; each one's totals from each thread; and the places that moved
 # with the number of twins in which they were counted.
 _Measured: TypeAlias = tuple[NDArray[np.float64], list[int], list[list[NDArray[np.uint64]]], list[int]]
-_Purpose: TypeAlias = Literal["replicate", "sample", "cut", "halves"]
+_Purpose: TypeAlias = Literal["replicate", "sample", "cut", "halves", "copies"]
 
 def observe(corpus: Corpus, requests: Sequence[_Request]) -> _Measured: ...
 def measure(

@@ -12,8 +12,8 @@ from typer.core import TyperCommand
 
 from symcore.cli.cluster import executor_at
 from symcore.cli.options import OptionsOf
-from symcore.cli.wildcards import expanded
 from symcore.cli.output import option_files
+from symcore.cli.wildcards import expanded
 from symcore.errors import InputError
 
 

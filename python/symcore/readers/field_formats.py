@@ -22,7 +22,8 @@ def field_format(source: Source) -> str | None:
     if source.suffix in _BY_SUFFIX:
         return _BY_SUFFIX[source.suffix]
     if source.data.startswith(b"PK\x03\x04"):
-        return "boris" if _has_boris_cells(_workbook_head(source.data), rb">", rb"<") else None
+        is_workbook = source.suffix in ("", ".xlsx", ".xlsm")
+        return "boris" if is_workbook and _has_boris_cells(_workbook_head(source.data), rb">", rb"<") else None
     # What tells these formats is ASCII, which UTF-16 pads with zeros.
     head = source.data[:_HEAD].replace(b"\0", b"").replace(b"\r", b"\n").lstrip(b"\xef\xbb\xbf\xff\xfe \n")
     if root := _XML_ROOT.match(head):

@@ -1,7 +1,7 @@
 """The parts of a presented result. They hold plain text, which no renderer reads as markup."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self, TypeAlias
 
@@ -52,8 +52,17 @@ class Table:
         cls, frame: "pl.DataFrame", columns: Mapping[str, tuple[str, str]], highlighted: frozenset[int] = frozenset()
     ) -> Self:
         """Some columns of a frame, each given as `name: (header, format)`. Text has the format ""."""
+        return cls.of_rows(frame.iter_rows(named=True), columns, highlighted)
+
+    @classmethod
+    def of_rows(
+        cls,
+        records: Iterable[Mapping[str, object]],
+        columns: Mapping[str, tuple[str, str]],
+        highlighted: frozenset[int] = frozenset(),
+    ) -> Self:
         specs = [spec for _, spec in columns.values()]
-        rows = [list(map(shown, row, specs)) for row in zip(*(frame[name].to_list() for name in columns), strict=True)]
+        rows = [[shown(record[name], spec) for name, (_, spec) in columns.items()] for record in records]
         return cls([header for header, _ in columns.values()], rows, list(map(bool, specs)), highlighted)
 
 

@@ -41,6 +41,7 @@ impl FromStr for Purpose {
             "sample" => Ok(Self::Sample),
             "cut" => Ok(Self::Cut),
             "halves" => Ok(Self::Halves),
+            "copies" => Ok(Self::Copies),
             _ => Err(Error::Input(format!("there are no streams for {name:?}"))),
         }
     }

@@ -31,7 +31,7 @@ from symcore.grouping.semantic.vocabulary import Vocabulary
 from symcore.resampling.comparison import compare
 from symcore.resampling.job import Job
 from symcore.resampling.nulls import Fact, NullName
-from symcore.resampling.sampling import without_copies
+from symcore.resampling.sampling import distinct
 from symcore.resampling.settings import Settings
 from symcore.result import PYTHON_ONLY, Result
 
@@ -157,7 +157,7 @@ def semantic(
     checks.choice("lengths", lengths, Lengths)
     seed, threads, min_texts = settings.seed, settings.threads, checks.whole("min_texts", min_texts)
     _check_texts(corpus.name, given := corpus.texts)
-    corpus = corpus if keep_copies else without_copies(corpus)
+    corpus = corpus if keep_copies else distinct(corpus)
     if corpus.texts < MIN_TEXTS:
         raise InputError(f"{corpus.name}: all but {corpus.texts} of the texts are copies; give more texts that differ")
     chosen = Vocabulary.of(corpus, vocabulary, min_texts)

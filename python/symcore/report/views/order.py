@@ -98,15 +98,15 @@ def _tests(result: OrderResult) -> list[Block]:
     if len(result.tests) == 1:
         return []
     columns = {"null": ("null", ""), "keeps": ("its twins keep", ""), "texts": ("texts", ",d"), "bits": ("bits", ".4f")}
-    rows = result.tests.with_columns(keeps=result.tests["null"].replace_strict(_KEEPS, default="shorter n-grams"))
-    return [Table.of(rows, {**columns, **_TEST, "moved": ("moved", ".0%")})]
+    rows = ({**vars(test), "keeps": _KEEPS.get(test.null, "shorter n-grams")} for test in result.tests)
+    return [Table.of_rows(rows, {**columns, **_TEST, "moved": ("moved", ".0%")})]
 
 
 def table(result: OrderResult) -> "pl.DataFrame":
     """The corpus's row, then those of any lags, stretches and blocks, told apart by `part`."""
     import polars as pl
 
-    strict = {f"{row['null']}_{name}": row[name] for row in result.tests[1:].to_dicts() for name in ("bits", "p_value")}
+    strict = {f"{test.null}_{name}": vars(test)[name] for test in result.tests[1:] for name in ("bits", "p_value")}
     main = as_frame([vars(result)], Numbers, {"name": str}).with_columns(**strict, finding=pl.lit(result.finding))
     parts = {"lag": result.lags, "window": result.windows, "block": result.blocks}
     extra = [
@@ -145,9 +145,7 @@ def draw_histogram(result: OrderResult, axes: "Axes", colour: str = palette.OBSE
 
     draw_null(axes, result.null_distribution, result.entropy, colour)
     axes.set_xlabel("entropy (bits)")
-    lines = [
-        f"{null} null: {bits:.3g} bits, p = {p:.2g}" for null, bits, p in result.tests["null", "bits", "p_value"].rows()
-    ]
+    lines = [f"{test.null} null: {test.bits:.3g} bits, p = {test.p_value:.2g}" for test in result.tests]
     axes.set_title(
         "\n".join([f"{label(result.name, 28)}, {lines[0]}", *(f"(order alone, {line})" for line in lines[1:2])])
     )

@@ -61,7 +61,7 @@ class OrderResult(Result, Numbers):
 
     name: str
     finding: str
-    tests: "pl.DataFrame"
+    tests: tuple[Rung, ...]
     lags: "pl.DataFrame | None" = None
     windows: "pl.DataFrame | None" = None
     blocks: "pl.DataFrame | None" = None
@@ -164,7 +164,7 @@ def order_result(
         **vars(numbers),
         name=job.corpus.name,
         finding=finding(job, settings, rungs),
-        tests=as_frame(map(vars, rungs), Rung, {"null": str}),
+        tests=tuple(rungs),
         null_distribution=twins,
         corpus=job.corpus,
         seed=job.seed,
