@@ -12,7 +12,7 @@ from symcore import progress
 from symcore.corpus import Corpus
 from symcore.errors import option
 from symcore.resampling import sampling
-from symcore.resampling.comparison import LEVEL, can_reject, compare
+from symcore.resampling.comparison import LEVEL, TOO_FEW_TWINS, TOO_LITTLE_MOVED, can_reject, compare
 from symcore.resampling.job import Job, Values
 from symcore.resampling.nulls import NULLS, Fact, Null
 from symcore.resampling.runner import run
@@ -22,8 +22,6 @@ from symcore.statistics.entropy import Entropy
 
 # The runs null and the null of distinct texts cost about 50 times a shuffle, so they see at most this many signs.
 MOST_SIGNS_WALKED = 100_000
-# Under this share of moved signs, a test that finds nothing has shown nothing.
-_TOO_LITTLE = 0.1
 # A run shows several p-values, and its headline is what gets quoted, so that needs more than the usual 5%.
 CLEAR = 0.01
 
@@ -66,7 +64,7 @@ class Rung:
 
     @property
     def cannot_tell(self) -> bool:
-        return not self.rejects and (self.z is None or (self.moved or 0) < _TOO_LITTLE)
+        return not self.rejects and (self.z is None or (self.moved or 0) < TOO_LITTLE_MOVED)
 
     def __str__(self) -> str:
         return f"{self.bits:.2g} bits, p = {self.p_value:.2g}"
@@ -103,7 +101,7 @@ def _walkable(corpus: Corpus, settings: Settings) -> Corpus:
 def finding(job: Job, settings: Settings, rungs: list[Rung]) -> str:
     """What the `rungs` show, of which the first is the test that `job` made."""
     if not can_reject(job.permutations):
-        return f"There are too few twins to test anything: draw {round(1 / LEVEL) - 1} or more."
+        return TOO_FEW_TWINS
     # The tests that a finding adds are short, and no part of the run's progress.
     with progress.listening(lambda _share: None):
         return " ".join(_about_ladder(job, settings, *rungs) if rungs[1:] else _about_chosen(job, settings, *rungs))
