@@ -27,12 +27,15 @@ from .readers.cognates.read import read_cognates as read_cognates
 from .readers.structure import parse_structure as parse_structure
 from .readers.structure import read_categories as read_categories
 from .report.page import write_report as write_report
+from .sequence.decay.method import decay as decay
 from .sequence.dice import dice as dice
 from .sequence.estimators import entropy as entropy
 from .sequence.estimators import nsb_deviation as nsb_deviation
 from .sequence.measure import measure as measure
 from .sequence.order.method import order as order
 from .sequence.pairs import pairs as pairs
+from .sequence.prediction.memory import memory as memory
+from .sequence.prediction.restore import restore as restore
 from .sequence.shuffles import shuffled_signs as shuffled_signs
 from .sequence.shuffles import shuffles as shuffles
 from .text.tokenise import parse as parse

@@ -15,6 +15,7 @@ pub mod grouping;
 pub mod laws;
 pub mod models;
 pub mod nulls;
+pub mod prediction;
 pub mod random;
 pub mod simd;
 pub mod statistics;

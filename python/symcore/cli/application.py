@@ -16,6 +16,7 @@ from symcore.report.blocks import printable
 # In the order that --help lists them. Each is a function in the module of the same name in `symcore.cli.commands`.
 COMMANDS = """
     panel order measure pairs shuffles curve dice frequency segments walk
+    memory decay restore
     similarity subgroup semantic intervals text-types corpora
 """
 

@@ -4,6 +4,7 @@ mod arrays;
 mod corpus;
 mod frequency;
 mod intervals;
+mod prediction;
 mod segments;
 mod semantic;
 mod sequence;
@@ -41,6 +42,7 @@ mod _core {
         corpus::{PyCorpus, number},
         frequency::frequency,
         intervals::intervals,
+        prediction::prediction,
         segments::segments,
         semantic::semantic,
         sequence::sequence,

@@ -194,7 +194,8 @@ def _about_sparse_counts(rung: Rung) -> Iterator[str]:
     if rung.context > 1 and rung.z is not None and rung.z < -2:
         yield (
             f"The {rung.bits:.2g} bits against the {rung.null} null come from sparse counts: most contexts of "
-            f"{rung.context} signs occur only once in a twin, which makes its next signs look certain."
+            f"{rung.context} signs occur only once in a twin, which makes its next signs look certain. "
+            "The method memory measures each order on held-out texts instead."
         )
 
 

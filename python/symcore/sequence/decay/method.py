@@ -1,0 +1,207 @@
+"""How far apart signs still tell about each other, and whether neighbours alone explain that."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+import polars as pl
+
+from symcore import checks, progress
+from symcore.by_group import groupable
+from symcore.corpus import Corpus
+from symcore.errors import option
+from symcore.resampling import sampling
+from symcore.resampling.comparison import LEVEL, adjusted_p_values, can_reject
+from symcore.resampling.job import Job
+from symcore.resampling.nulls import NullName
+from symcore.resampling.settings import Budget, Sample, Settings, affordable
+from symcore.result import Result
+from symcore.sequence.decay import fits
+from symcore.sequence.order.numbers import FEW_TWINS
+from symcore.sequence.trials import Trial, about_chosen_null, about_sample, rivals
+from symcore.statistics.entropy import MAX_LAG
+from symcore.statistics.information import Information
+
+_USUAL_LAGS = 30
+_FEWEST_PAIRS = 30
+_FIGURES = "null_mean", "null_sd", "excess", "p_adjusted"
+_MARKOV_FIGURES = "markov_mean", "markov_sd", "markov_excess", "markov_p_adjusted"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class DecayResult(Result):
+    """The mutual information at each distance, beside shuffled twins and Markov twins.
+
+    Attributes:
+        name: The corpus's name.
+        texts: The number of texts.
+        tokens: Their signs.
+        types: Their distinct signs.
+        finding: What the tests show, in plain sentences.
+        reach: The furthest lag at which the information exceeds both kinds of twin, at corrected p ≤ 0.05. It is 1 if
+            only the shuffled twins are exceeded, and 0 if they are not.
+        moved: The mean share of places at which a shuffled twin differs, and `markov_moved` a Markov twin.
+        lags: For each `lag`, the number of `pairs` and their `information` in bits, over all texts. The tests count
+            copies once. They give the shuffled twins' `null_mean` and `null_sd`, the `excess` of the tested texts over
+            that mean, and `p_adjusted`; and likewise `markov_mean`, `markov_sd`, `markov_excess` and
+            `markov_p_adjusted`.
+        fits: Each `model` of the excess at lag d, exponential_a·e^(−exponential_b·d) + power_a·d^power_b + c, with
+            its `r2` on logarithms.
+    """
+
+    method: ClassVar[str] = "decay"
+
+    name: str
+    texts: int
+    tokens: int
+    types: int
+    finding: str
+    reach: int | None
+    moved: float
+    markov_moved: float
+    lags: pl.DataFrame
+    fits: pl.DataFrame
+
+
+@groupable
+def decay(
+    corpus: Corpus,
+    *,
+    lags: int | None = None,
+    permutations: int | None = None,
+    null: NullName | None = None,
+    block: int | None = None,
+    strata: str | Iterable[str] | None = None,
+    budget: Budget = None,
+    sample: Sample = "random",
+    unique: bool = True,
+    rng: checks.Rng = 0,
+    threads: int | None = None,
+    executor: Executor | None = None,
+) -> DecayResult:
+    """Set the mutual information of signs 1, 2, 3... places apart beside shuffled twins and first-order Markov twins.
+
+    Args:
+        corpus: The texts to measure.
+        lags: The furthest distance, up to 1,000. By default 30, or the last that has 30 pairs.
+        permutations: How many twins of each kind to draw. By default 1,000, falling to 199 for a large corpus.
+        null: What the shuffled twins keep. By default each text's own signs (within).
+        unique: Whether the tests count copies once.
+    """
+    settings = Settings.of(locals(), null="within")
+    asked = None if lags is None else checks.whole("lags", lags, 1, MAX_LAG)
+    corpus = settings.with_pairs(sampling.checked(corpus))
+    longer = corpus.texts - np.cumsum(np.bincount(corpus.lengths))
+    pairs = np.cumsum(longer[::-1])[::-1][1:-1][: asked or _USUAL_LAGS]
+    furthest = len(pairs) if asked else max(int(np.count_nonzero(pairs >= _FEWEST_PAIRS)), 1)
+    settings.refuse_fixed("the information at these lags", Information(furthest).depends_on)
+    if not settings.twins_are_chosen:
+        settings = replace(settings, permutations=affordable(FEW_TWINS, furthest * corpus.tokens))
+
+    trials = []
+    for done, name in enumerate([settings.null.name, "markov-1"]):
+        with progress.stage(done, 1, 2):
+            trials.append(Trial.of(corpus, settings, name, partial(_information, furthest)))
+    columns = {
+        "lag": np.arange(1, furthest + 1),
+        "pairs": pairs[:furthest],
+        "information": Job.of(corpus, settings, Information(furthest)).observe().rows[0][0],
+    }
+    table = pl.DataFrame(columns).hstack(_tested(trials[0], _FIGURES, furthest))
+    table = table.hstack(_tested(trials[1], _MARKOV_FIGURES, furthest))
+    above = table.filter(pl.col("p_adjusted") <= LEVEL)
+    beyond = above.filter(pl.col("markov_p_adjusted") <= LEVEL)
+    is_tested = can_reject(settings.permutations) and table["pairs"][0] >= _FEWEST_PAIRS
+    described = above.filter(pl.col("excess") > 0)
+    result = DecayResult(
+        name=corpus.name,
+        texts=corpus.texts,
+        tokens=corpus.tokens,
+        types=corpus.types,
+        finding="",
+        reach=max(beyond["lag"], default=min(len(above), 1)) if is_tested else None,
+        moved=trials[0].moved,
+        markov_moved=trials[1].moved,
+        lags=table,
+        fits=fits.fitted(described["lag"].to_numpy().astype(float), described["excess"].to_numpy()),
+        seed=settings.seed,
+        conventions={**settings.conventions, "lags": furthest},
+    )
+    finding = " ".join(_finding(result, above, beyond, corpus, settings, trials))
+    notes = *settings.notes(corpus, None), *about_sample(*trials, settings=settings)
+    return replace(result, finding=finding, notes=(*notes, *_notes(result, corpus, settings, asked)))
+
+
+def _information(furthest: int, longest: int) -> list[Information]:
+    return [Information(min(furthest, longest - 1))] if longest > 1 else []
+
+
+def _tested(trial: Trial, names: tuple[str, ...], lags: int) -> pl.DataFrame:
+    """A row for each lag, which is empty where the tested texts are too short."""
+    means = trial.twins.mean(axis=0)
+    spreads = trial.twins.std(axis=0, ddof=1) if len(trial.twins) > 1 else means * np.nan
+    figures = np.full((len(names), lags), np.nan)
+    p_values = adjusted_p_values(trial.observed, trial.twins, "greater")
+    # Averaging first would leave a rounding error where all twins equal the corpus.
+    figures[:, : len(means)] = means, spreads, (trial.observed - trial.twins).mean(axis=0), p_values
+    return pl.DataFrame(dict(zip(names, figures, strict=True)), nan_to_null=True)
+
+
+def _listed(lags: pl.Series) -> str:
+    """As in "lags 2 to 5 and 9"."""
+    runs = np.split(lags.to_numpy(), np.flatnonzero(np.diff(lags) > 1) + 1)
+    parts = [part for run in runs for part in ([f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run))]
+    if len(parts) > 5:
+        return f"{len(lags)} lags from {lags[0]} to {lags[-1]}"
+    return f"lag{'s' * (len(lags) > 1)} {' and '.join(filter(None, [', '.join(parts[:-1]), parts[-1]]))}"
+
+
+def _finding(
+    result: DecayResult,
+    above: pl.DataFrame,
+    beyond: pl.DataFrame,
+    corpus: Corpus,
+    settings: Settings,
+    trials: list[Trial],
+) -> Iterator[str]:
+    table, reach = result.lags, result.reach
+    if not can_reject(settings.permutations):
+        yield f"There are too few twins to test anything: draw {round(1 / LEVEL) - 1} or more."
+    elif reach is None:
+        yield f"There are too few pairs to measure information: {table['pairs'][0]}, where {_FEWEST_PAIRS} are needed."
+    elif not reach and not trials[0].can_tell:
+        yield "The test cannot tell whether signs tell about each other: too few texts differ, or too little can move."
+    elif not reach:
+        yield (
+            f"At no lag up to {len(table)} do signs tell more about each other than in shuffled texts (corrected p ≥ "
+            f"{min(table['p_adjusted'].drop_nulls()):.2g})."
+        )
+    else:
+        yield f"At {_listed(above['lag'])}, signs tell more about each other than in shuffled texts."
+        yield from about_chosen_null(settings)
+        if reach > 1:
+            yield (
+                f"The reach is {reach} signs: at {_listed(beyond['lag'])}, that is also more than neighbours alone "
+                f"would carry (corrected p ≤ {max(beyond['markov_p_adjusted']):.2g})."
+            )
+        elif len(table) == 1 or not trials[1].can_tell:
+            yield "The test cannot tell whether that goes beyond what neighbours alone would carry."
+        else:
+            yield "Nothing shows that this goes beyond what neighbours alone would carry."
+        if reach == len(table) and reach + 1 < corpus.lengths.max():
+            yield f"That is the furthest lag tried; raise {option('lags')} to see where it ends."
+        yield from rivals(corpus, settings, partial(_information, len(table)), beyond_neighbours=reach > 1)
+
+
+def _notes(result: DecayResult, corpus: Corpus, settings: Settings, asked: int | None) -> Iterator[str]:
+    if copies := corpus.texts - settings.whole(corpus).texts:
+        yield f"The information is that of all texts. The tests and the excess leave out up to {copies:,} that could be copies."
+    if asked and len(result.lags) < asked:
+        yield f"No text has two signs more than {len(result.lags):,} apart."
+    if result.lags["p_adjusted"].null_count() or result.lags["markov_p_adjusted"].null_count():
+        yield "Some lags have no test, since none of the tested texts is that long."
+    if result.fits.is_empty():
+        yield f"No curve is fitted: that takes {fits.FEWEST_LAGS} lags above the shuffled twins."

@@ -1,0 +1,58 @@
+"""The Bayesian context tree: the most probable chain whose memory depends on the context."""
+
+import math
+from dataclasses import dataclass
+
+import polars as pl
+
+from symcore import _core
+from symcore.corpus import Corpus
+from symcore.sequence.prediction.held_out import with_gaps
+
+START = "⟨start⟩"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ContextTree:
+    """The most probable tree. A context is a list of signs as text, the latest first.
+
+    Attributes:
+        contexts: Its leaves, shortest first, whether they occur or not. A tree of no memory has one, which is empty.
+        posterior: Its probability among all trees of at most this depth; 0 if under 10^−308.
+        log_posterior: The natural logarithm of that.
+        log_evidence: That of the probability of the signs, summed over all trees.
+        depth: The length of its longest context.
+        predictions: Each `context` that occurs, commonest first, with its `count`, the sign that most often comes
+            `next`, and that sign's `share`.
+    """
+
+    contexts: tuple[tuple[str, ...], ...]
+    posterior: float
+    log_posterior: float
+    log_evidence: float
+    depth: int
+    predictions: pl.DataFrame
+
+
+def context_tree(corpus: Corpus, depth: int, *, from_start: bool) -> ContextTree | None:
+    """`from_start` makes a text's start a context. Otherwise its first `depth` signs only serve as context."""
+    if corpus.types < 2:
+        return None
+    log_evidence, log_posterior, leaves = _core.prediction.context_tree(with_gaps(corpus), depth, from_start)
+    if not leaves[0][1]:
+        return None
+    labels = [*map(str, corpus.labels), START]
+    seen = {tuple(leaf[0]) for leaf in leaves}
+    inner = {context[:length] for context in seen for length in range(len(context))}
+    contexts = seen | {(*context, sign) for context in inner for sign in range(corpus.types)} - inner
+    rows = [([labels[sign] for sign in signs], count, labels[top], hits / count) for signs, count, top, hits in leaves]
+    schema = pl.Schema({"context": pl.List(pl.String), "count": pl.Int64, "next": pl.String, "share": pl.Float64})
+    named = (tuple(labels[sign] for sign in context) for context in contexts)
+    return ContextTree(
+        contexts=tuple(sorted(named, key=lambda context: (len(context), context))),
+        posterior=math.exp(log_posterior),
+        log_posterior=log_posterior,
+        log_evidence=log_evidence,
+        depth=max(map(len, seen)),
+        predictions=pl.DataFrame(rows, schema, orient="row").sort("count", descending=True, maintain_order=True),
+    )

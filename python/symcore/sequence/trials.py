@@ -1,0 +1,98 @@
+"""One family of statistics against several nulls in turn, as `memory` and `decay` need it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from symcore import progress
+from symcore.corpus import Corpus
+from symcore.errors import option
+from symcore.resampling import sampling
+from symcore.resampling.comparison import Alternative, Floats, adjusted_p_values
+from symcore.resampling.job import Job
+from symcore.resampling.nulls import NULLS, Fact
+from symcore.resampling.runner import run
+from symcore.resampling.settings import FEWEST_TWINS, Settings
+from symcore.resampling.statistic import Statistic
+from symcore.sequence.order.ladder import CLEAR
+
+# Markov twins cost many times a shuffle, so by default they are drawn for a sample of at most so many signs.
+MOST_TESTED = 200_000
+# The same for the still slower twins that only qualify a finding.
+_MOST_FOR_RIVALS = 20_000
+# Under a Markov null, texts of up to this many signs swap their continuations.
+_LONGEST_POOLED = 50
+# Under this share of moved signs, a test that finds nothing has shown nothing.
+_TOO_LITTLE = 0.1
+
+# From the length of the longest text, the statistics that it allows.
+Family = Callable[[int], Sequence[Statistic]]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The values of some statistics on the texts that suit a null, with a row for each of their twins."""
+
+    corpus: Corpus
+    observed: Floats
+    twins: Floats
+    moved: float
+
+    @classmethod
+    def of(cls, corpus: Corpus, settings: Settings, null: str, family: Family, most: int | None = None) -> "Trial":
+        """Apply the null's own rule for copies, and sample `most` signs if there are more."""
+        settings = replace(settings, null=replace(settings.null, name=null))  # type: ignore[arg-type]
+        most = most or (corpus.tokens if settings.twins_are_chosen else MOST_TESTED)
+        part = sampling.random_sample(settings.whole(corpus), most, settings.seed)
+        if not (statistics := family(int(part.lengths.max()))):
+            return cls(part, np.zeros(0), np.zeros((settings.permutations, 0)), 0)
+        job = Job.of(part, settings, *statistics)
+        drawn = run(job, settings)
+        return cls(part, np.hstack(job.observe().rows)[0], np.hstack(drawn.rows), drawn.moved or 0)
+
+    @property
+    def can_tell(self) -> bool:
+        """Whether enough moves, and changes some statistic, for a large p-value to mean anything."""
+        return self.moved >= _TOO_LITTLE and bool((self.twins != self.observed).any())
+
+    def p_value(self, alternative: Alternative) -> float:
+        """For the whole family."""
+        return float(adjusted_p_values(self.observed, self.twins, alternative).min(initial=1))
+
+
+def rivals(corpus: Corpus, settings: Settings, family: Family, *, beyond_neighbours: bool) -> Iterator[str]:
+    """Sentences on the simpler causes of a dependence that the family cannot rule out."""
+    brief = replace(settings, permutations=min(settings.permutations, FEWEST_TWINS))
+    # Leaving out a caveat strengthens the headline, so that takes clear evidence.
+    level = max(CLEAR, 1 / (1 + brief.permutations))
+
+    def against(null: str) -> Trial:
+        # These tests are short, and no part of the run's progress.
+        with progress.listening(lambda _share: None):
+            return Trial.of(corpus, brief, null, family, _MOST_FOR_RIVALS)
+
+    causes = {"runs": "how often a sign repeats itself, or avoids doing so", "position": "where signs stand in a text"}
+    for null, cause in causes.items():
+        trial = against(null)
+        if trial.can_tell and (p_value := trial.p_value("two-sided")) > level:
+            sample = f" in {trial.corpus.tokens:,} signs" * (trial.corpus.tokens == _MOST_FOR_RIVALS)
+            yield f"It may all come from {cause}: nothing clearly goes beyond that{sample} (p = {p_value:.2g})."
+            return
+    is_pooled = np.count_nonzero(corpus.lengths <= _LONGEST_POOLED) > 1
+    if beyond_neighbours and is_pooled and against("pairs").p_value("two-sided") > level:
+        yield (
+            "Texts that differ in which signs follow which, as sites or authors may, would give this too, and these "
+            f"texts do not rule that out; {option('strata')} allows for groups that you know."
+        )
+
+
+def about_chosen_null(settings: Settings) -> Iterator[str]:
+    if settings.null_is_chosen and not settings.null.keeps(Fact.TEXT_SIGNS):
+        kept = NULLS[settings.null.name].description
+        yield f"Twins that keep only {kept} do not tell order from differences between texts."
+
+
+def about_sample(*trials: Trial, settings: Settings) -> Iterator[str]:
+    if not settings.twins_are_chosen and any(trial.corpus.tokens == MOST_TESTED for trial in trials):
+        yield f"The tests are on a sample of {MOST_TESTED:,} signs. Give {option('permutations')} to test them all."
