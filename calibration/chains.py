@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from calibration.sequences import Texts, chain
+from calibration.sequences import Texts, chain, independent, zipf
 
 Maker = Callable[[Generator], Texts]
 
@@ -30,8 +30,14 @@ def opened(rng: Generator) -> Texts:
 
 
 def echoed(rng: Generator, lag: int, texts: int, length: int) -> Texts:
-    """Independent signs, of which one in every `lag` + 1 repeats the sign `lag` places back."""
+    """Three signs in ten repeat the one `lag` places back."""
     signs = rng.integers(8, size=(texts, length))
-    places = np.arange(length - 1, lag - 1, -lag - 1)
-    signs[:, places] = signs[:, places - lag]
+    for place in range(lag, length):
+        signs[:, place] = np.where(rng.random(texts) < 0.3, signs[:, place - lag], signs[:, place])
     return list(signs)
+
+
+def rare_at_edges(rng: Generator) -> Texts:
+    """Independent words of a large vocabulary, with rarer ones first and last, as in the lines of some manuscripts."""
+    texts = independent(rng, rng.integers(5, 9, 200), zipf(500))
+    return [np.r_[rng.integers(2000), text[1:-1], rng.integers(2000)] for text in texts]

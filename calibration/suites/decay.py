@@ -29,6 +29,12 @@ def _echo(lag: int, texts: int, length: int, seed: int) -> tuple[bool, ...]:
     return reach == lag, reach > lag
 
 
+def _sparse(seed: int) -> tuple[bool, ...]:
+    corpus = data.made(chains.rare_at_edges, seed)
+    results = (symcore.decay(corpus, pool=pool, permutations=39, rng=seed, threads=1) for pool in (True, False))
+    return tuple(bool(result.reach) for result in results)
+
+
 def _unqualified(make: chains.Maker, seed: int) -> tuple[bool, ...]:
     result = _run(make, seed)
     return ((result.reach or 0) > 1 and not any(words in result.finding for words in _CAVEATS),)
@@ -57,5 +63,12 @@ SIMULATIONS = [
     *(Simulation("decay", name, partial(_chain, make), _CHAIN, quick=4) for name, make in _CHAINS.items()),
     Simulation("decay", "An echo at lag 5 in 4 texts of 500 signs", partial(_echo, 5, 4, 500), _ECHO, quick=4),
     Simulation("decay", "An echo at lag 3 in 150 texts of 6 signs", partial(_echo, 3, 150, 6), _ECHO, quick=4),
+    Simulation(
+        "decay",
+        "Independent words, with rarer ones at the edges",
+        _sparse,
+        (*_NONE, Claim("The same with `--no-pool`", "published")),
+        quick=4,
+    ),
     *(Simulation("decay", name, partial(_unqualified, make), _PLAIN, quick=4) for name, make in _RIVALS.items()),
 ]

@@ -45,7 +45,9 @@ _DAMAGED: list[tuple[str, chains.Maker, float]] = [
 ]
 SIMULATIONS = [
     *(
-        Simulation("restore", name, partial(_helps, make), (Claim("Context beats the commonest sign", "false"),), quick=4)
+        Simulation(
+            "restore", name, partial(_helps, make), (Claim("Context beats the commonest sign", "false"),), quick=4
+        )
         for name, make in _UNRELATED.items()
     ),
     *(

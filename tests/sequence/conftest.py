@@ -1,5 +1,13 @@
 import pytest
 
+import symcore
+
+
+@pytest.fixture
+def finch_song(reference):
+    """A Bengalese finch's bouts, without the marks of their starts and ends."""
+    return symcore.Corpus.from_texts(bout[1:-1] for bout in (reference / "checks" / "bl26lb16.txt").read_text().split())
+
 
 @pytest.fixture
 def assert_figures():

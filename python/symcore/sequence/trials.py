@@ -26,8 +26,8 @@ _LONGEST_POOLED = 50
 # Under this share of moved signs, a test that finds nothing has shown nothing.
 _TOO_LITTLE = 0.1
 
-# From the length of the longest text, the statistics that it allows.
-Family = Callable[[int], Sequence[Statistic]]
+# The statistics that suit the texts on which they will be measured.
+Family = Callable[[Corpus], Sequence[Statistic]]
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Trial:
         settings = replace(settings, null=replace(settings.null, name=null))  # type: ignore[arg-type]
         most = most or (corpus.tokens if settings.twins_are_chosen else MOST_TESTED)
         part = sampling.random_sample(settings.whole(corpus), most, settings.seed)
-        if not (statistics := family(int(part.lengths.max()))):
+        if not (statistics := family(part)):
             return cls(part, np.zeros(0), np.zeros((settings.permutations, 0)), 0)
         job = Job.of(part, settings, *statistics)
         drawn = run(job, settings)

@@ -30,7 +30,7 @@ registry! {
     mod blocks: "blocks" => BlockEntropies;
     mod curve: "curve" => Curve;
     mod entropy: "entropy" => ConditionalEntropy;
-    mod information: "information" => Information;
+    mod information: "information" => Information, "pooled-information" => PooledInformation;
     mod lz_rate: "lz-rate" => LzRate;
     mod mattr: "mattr" => Mattr;
     mod pair_counts: "pair-search" => PairSearch, "pair-counts" => PairCounts;

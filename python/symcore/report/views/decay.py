@@ -69,30 +69,30 @@ def draw(result: DecayResult, figure: "Figure") -> None:
     from symcore.report.log_axes import label_plainly
 
     has_fits = len(result.fits) > 0
-    figure.set_size_inches(9.5 if has_fits else 5.8, 4)
+    figure.set_size_inches(9.5 if has_fits else 5.8, 4.4)
     for place, panel in enumerate([_draw_information, _draw_fits][: 1 + has_fits], 1):
         axes = figure.add_subplot(1, 1 + has_fits, place)
         axes.set(xscale="log", xlabel="distance in signs", ylabel="bits")
         panel(result, axes)
-        axes.legend(fontsize=8)
+        axes.legend(fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2)
         label_plainly(axes)
 
 
 def _draw_information(result: DecayResult, axes: "Axes") -> None:
     # The two tests can be on different texts, so the Markov band is placed by the excess over it.
-    tested = pl.col("null_mean") + pl.col("excess")
-    lags = result.lags.with_columns(tested=tested, markov=tested - pl.col("markov_excess"))
-    bands = ("null_mean", "null_sd", palette.SHUFFLED, "shuffled"), ("markov", "markov_sd", palette.MODEL, "Markov")
-    for mean, spread, colour, name in bands:
-        middle, half = lags[mean].to_numpy(), 2 * lags[spread].to_numpy()
+    lags = result.lags
+    for excess, colour, name in (("excess", palette.SHUFFLED, "shuffled"), ("markov_excess", palette.MODEL, "Markov")):
+        middle, half = (lags["tested"] - lags[excess]).to_numpy(), 2 * lags[f"{excess}_sd"].to_numpy()
         axes.fill_between(lags["lag"], middle - half, middle + half, color=colour, alpha=0.2, linewidth=0)
         axes.plot(lags["lag"], middle, color=colour, linewidth=1, label=f"{name} twins ± 2 SD")
-    axes.plot(lags["lag"], lags["tested"], "o-", color=palette.OBSERVED, markersize=4, mfc="white", label="tested texts")
+    axes.plot(
+        lags["lag"], lags["tested"], "o-", color=palette.OBSERVED, markersize=4, mfc="white", label="tested texts"
+    )
     if len(beyond := lags.filter(pl.col("p_adjusted") <= LEVEL, pl.col("markov_p_adjusted") <= LEVEL)):
         name = f"above both, at corrected p ≤ {LEVEL}"
         axes.plot(beyond["lag"], beyond["tested"], "o", color=palette.OBSERVED, markersize=4, label=name)
-    axes.set_title("Mutual information")
-    values = lags.select("tested", "null_mean").drop_nulls().to_numpy()
+    axes.set_title("Mutual information" + f" between {result.pools} pools of signs" * bool(result.pools))
+    values = lags.select("tested", shuffled=pl.col("tested") - pl.col("excess")).drop_nulls().to_numpy()
     if values.size and values.min() > 0:
         axes.set(yscale="log", ylim=(values.min() / 2, 1.5 * values.max()))
 

@@ -87,7 +87,9 @@ def _draw_contexts(tree: ContextTree, axes: "Axes") -> None:
     axes.barh(rows, listed["count"], 0.7, color=palette.SHUFFLED, label="any other sign next")
     axes.barh(rows, listed["count"] * listed["share"], 0.7, color=palette.OBSERVED, label="that sign next")
     # Left-to-right marks keep the context on the left in Hebrew or Arabic.
-    names = [f"\u200e{label(context, 24)} \u200e→ {label(sign, 12)}" for context, sign in listed["context", "next"].rows()]
+    names = [
+        f"\u200e{label(context, 24)} \u200e→ {label(sign, 12)}" for context, sign in listed["context", "next"].rows()
+    ]
     axes.set_yticks(rows, names, fontsize=8)
     axes.tick_params("y", length=0)
     axes.set(xlabel="count", ylim=(len(listed) + 1.4, -0.6), title="The commonest contexts of the tree")

@@ -50,7 +50,9 @@ def _fit(lags: Floats, excess: Floats, free: list[int]) -> dict[str, float]:
         tuple(np.log([top, rate, top / 2, exponent, floor])[free].clip(low, high))
         for rate, exponent in product([1, 0.1], [0.5, 2])
     }
-    best = min((least_squares(residuals, start, bounds=(low, high)) for start in sorted(starts)), key=lambda fit: fit.cost)
+    best = min(
+        (least_squares(residuals, start, bounds=(low, high)) for start in sorted(starts)), key=lambda fit: fit.cost
+    )
     values = parameters(best.x)
     r2 = 1 - 2 * best.cost / (len(lags) * np.log(excess).var())
     return {**{_PARAMETERS[place]: float(values[place]) for place in free}, "r2": float(r2)}

@@ -18,17 +18,19 @@ from symcore.resampling.comparison import LEVEL, adjusted_p_values, can_reject
 from symcore.resampling.job import Job
 from symcore.resampling.nulls import NullName
 from symcore.resampling.settings import Budget, Sample, Settings, affordable
+from symcore.resampling.statistic import Statistic
 from symcore.result import Result
 from symcore.sequence.decay import fits
+from symcore.sequence.decay.pooling import PooledInformation
 from symcore.sequence.order.numbers import FEW_TWINS
-from symcore.sequence.trials import Trial, about_chosen_null, about_sample, rivals
+from symcore.sequence.trials import Family, Trial, about_chosen_null, about_sample, rivals
 from symcore.statistics.entropy import MAX_LAG
 from symcore.statistics.information import Information
 
 _USUAL_LAGS = 30
 _FEWEST_PAIRS = 30
-_FIGURES = "null_mean", "null_sd", "excess", "p_adjusted"
-_MARKOV_FIGURES = "markov_mean", "markov_sd", "markov_excess", "markov_p_adjusted"
+_FIGURES = "null_mean", "tested", "excess", "excess_sd", "p_adjusted"
+_MARKOV_FIGURES = "markov_mean", "markov_tested", "markov_excess", "markov_excess_sd", "markov_p_adjusted"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -43,11 +45,12 @@ class DecayResult(Result):
         finding: What the tests show, in plain sentences.
         reach: The furthest lag at which the information exceeds both kinds of twin, at corrected p ≤ 0.05. It is 1 if
             only the shuffled twins are exceeded, and 0 if they are not.
+        pools: How many pools of signs the test against shuffled twins uses; `None` if it uses the signs themselves.
         moved: The mean share of places at which a shuffled twin differs, and `markov_moved` a Markov twin.
-        lags: For each `lag`, the number of `pairs` and their `information` in bits, over all texts. The tests count
-            copies once. They give the shuffled twins' `null_mean` and `null_sd`, the `excess` of the tested texts over
-            that mean, and `p_adjusted`; and likewise `markov_mean`, `markov_sd`, `markov_excess` and
-            `markov_p_adjusted`.
+        lags: For each `lag`, the number of `pairs` and their `information` in bits, over all texts. The twins are of
+            texts with copies counted once, and `null_mean` is the shuffled twins' information. `tested` is that of the
+            same texts, between pools if there are any; `excess` is how far it lies over the twins' own, `excess_sd`
+            their deviation, and `p_adjusted` the test. The columns that begin with `markov` are for Markov twins.
         fits: Each `model` of the excess at lag d, exponential_a·e^(−exponential_b·d) + power_a·d^power_b + c, with
             its `r2` on logarithms.
     """
@@ -60,6 +63,7 @@ class DecayResult(Result):
     types: int
     finding: str
     reach: int | None
+    pools: int | None
     moved: float
     markov_moved: float
     lags: pl.DataFrame
@@ -71,6 +75,7 @@ def decay(
     corpus: Corpus,
     *,
     lags: int | None = None,
+    pool: bool = True,
     permutations: int | None = None,
     null: NullName | None = None,
     block: int | None = None,
@@ -87,6 +92,7 @@ def decay(
     Args:
         corpus: The texts to measure.
         lags: The furthest distance, up to 1,000. By default 30, or the last that has 30 pairs.
+        pool: Whether the tests pool rare signs where there are too many types for the pairs at hand.
         permutations: How many twins of each kind to draw. By default 1,000, falling to 199 for a large corpus.
         null: What the shuffled twins keep. By default each text's own signs (within).
         unique: Whether the tests count copies once.
@@ -101,21 +107,22 @@ def decay(
     if not settings.twins_are_chosen:
         settings = replace(settings, permutations=affordable(FEW_TWINS, furthest * corpus.tokens))
 
-    trials = []
+    trials, family = [], partial(_statistics, furthest, pool, settings.seed)
     for done, name in enumerate([settings.null.name, "markov-1"]):
         with progress.stage(done, 1, 2):
-            trials.append(Trial.of(corpus, settings, name, partial(_information, furthest)))
+            trials.append(Trial.of(corpus, settings, name, family))
     columns = {
         "lag": np.arange(1, furthest + 1),
         "pairs": pairs[:furthest],
         "information": Job.of(corpus, settings, Information(furthest)).observe().rows[0][0],
     }
-    table = pl.DataFrame(columns).hstack(_tested(trials[0], _FIGURES, furthest))
-    table = table.hstack(_tested(trials[1], _MARKOV_FIGURES, furthest))
+    table = pl.DataFrame(columns).hstack(_figures(trials[0], _FIGURES, furthest))
+    table = table.hstack(_figures(trials[1], _MARKOV_FIGURES, furthest))
     above = table.filter(pl.col("p_adjusted") <= LEVEL)
     beyond = above.filter(pl.col("markov_p_adjusted") <= LEVEL)
     is_tested = can_reject(settings.permutations) and table["pairs"][0] >= _FEWEST_PAIRS
     described = above.filter(pl.col("excess") > 0)
+    last = family(trials[0].corpus)[-1:]
     result = DecayResult(
         name=corpus.name,
         texts=corpus.texts,
@@ -123,30 +130,40 @@ def decay(
         types=corpus.types,
         finding="",
         reach=max(beyond["lag"], default=min(len(above), 1)) if is_tested else None,
+        pools=next((int(each.pools.max()) + 1 for each in last if isinstance(each, PooledInformation)), None),
         moved=trials[0].moved,
         markov_moved=trials[1].moved,
         lags=table,
         fits=fits.fitted(described["lag"].to_numpy().astype(float), described["excess"].to_numpy()),
         seed=settings.seed,
-        conventions={**settings.conventions, "lags": furthest},
+        conventions={**settings.conventions, "lags": furthest, "pool": bool(pool)},
     )
-    finding = " ".join(_finding(result, above, beyond, corpus, settings, trials))
+    finding = " ".join(_finding(result, above, beyond, corpus, settings, trials, family))
     notes = *settings.notes(corpus, None), *about_sample(*trials, settings=settings)
     return replace(result, finding=finding, notes=(*notes, *_notes(result, corpus, settings, asked)))
 
 
-def _information(furthest: int, longest: int) -> list[Information]:
-    return [Information(min(furthest, longest - 1))] if longest > 1 else []
+def _statistics(furthest: int, pool: bool, seed: int, corpus: Corpus) -> list[Statistic]:
+    """The information, and then the pooled information if that is what is tested."""
+    if not (lags := min(furthest, int(corpus.lengths.max()) - 1)):
+        return []
+    pooled = PooledInformation.if_sparse(corpus, lags, seed) if pool else None
+    return [Information(lags), pooled] if pooled else [Information(lags)]
 
 
-def _tested(trial: Trial, names: tuple[str, ...], lags: int) -> pl.DataFrame:
+def _figures(trial: Trial, names: tuple[str, ...], lags: int) -> pl.DataFrame:
     """A row for each lag, which is empty where the tested texts are too short."""
-    means = trial.twins.mean(axis=0)
-    spreads = trial.twins.std(axis=0, ddof=1) if len(trial.twins) > 1 else means * np.nan
     figures = np.full((len(names), lags), np.nan)
-    p_values = adjusted_p_values(trial.observed, trial.twins, "greater")
-    # Averaging first would leave a rounding error where all twins equal the corpus.
-    figures[:, : len(means)] = means, spreads, (trial.observed - trial.twins).mean(axis=0), p_values
+    if width := min(lags, int(trial.corpus.lengths.max()) - 1):
+        observed, twins = trial.observed[-width:], trial.twins[:, -width:]
+        figures[:, :width] = (
+            trial.twins[:, :width].mean(axis=0),
+            observed,
+            # Averaging first would leave a rounding error where all twins equal the corpus.
+            (observed - twins).mean(axis=0),
+            twins.std(axis=0, ddof=1) if len(twins) > 1 else observed * np.nan,
+            adjusted_p_values(observed, twins, "greater"),
+        )
     return pl.DataFrame(dict(zip(names, figures, strict=True)), nan_to_null=True)
 
 
@@ -166,6 +183,7 @@ def _finding(
     corpus: Corpus,
     settings: Settings,
     trials: list[Trial],
+    family: Family,
 ) -> Iterator[str]:
     table, reach = result.lags, result.reach
     if not can_reject(settings.permutations):
@@ -193,12 +211,17 @@ def _finding(
             yield "Nothing shows that this goes beyond what neighbours alone would carry."
         if reach == len(table) and reach + 1 < corpus.lengths.max():
             yield f"That is the furthest lag tried; raise {option('lags')} to see where it ends."
-        yield from rivals(corpus, settings, partial(_information, len(table)), beyond_neighbours=reach > 1)
+        yield from rivals(corpus, settings, lambda part: family(part)[-1:], beyond_neighbours=reach > 1)
 
 
 def _notes(result: DecayResult, corpus: Corpus, settings: Settings, asked: int | None) -> Iterator[str]:
     if copies := corpus.texts - settings.whole(corpus).texts:
         yield f"The information is that of all texts. The tests and the excess leave out up to {copies:,} that could be copies."
+    if result.pools:
+        yield (
+            f"There are too few pairs for {result.types:,} types, so the information is mostly bias. The tests and the "
+            f"excess use {result.pools} pools of signs, and understate the true information."
+        )
     if asked and len(result.lags) < asked:
         yield f"No text has two signs more than {len(result.lags):,} apart."
     if result.lags["p_adjusted"].null_count() or result.lags["markov_p_adjusted"].null_count():

@@ -25,6 +25,8 @@ from symcore.sequence.trials import Trial, about_chosen_null, about_sample, riva
 from symcore.statistics.entropy import MAX_CONTEXT, Entropy
 
 _FEWEST_SIGNS = 50
+# One chance rejection at a high order would replace the true order in the headline, so that needs more than 5%.
+_CLEAR = 0.005
 # The twins of all orders together cost about as much as this many of one.
 _COST = 20
 _FIGURES = "held_out_bits", "gain", "gain_error", "p_value", "p_adjusted", "moved"
@@ -40,8 +42,8 @@ class MemoryResult(Result):
         tokens: Their signs.
         types: Their distinct signs.
         finding: What the tests and the predictions show, in plain sentences.
-        detected_order: The highest order that tells more than the one below, at corrected p ≤ 0.05; 0 if none does,
-            or if the texts do not differ from their shuffles.
+        detected_order: The highest order that tells more than the one below, at p ≤ 0.005 and corrected p ≤ 0.05; 0 if
+            none does, or if the texts do not differ from their shuffles.
         best_order: The smallest order that no higher one beats at prediction by over two standard errors.
         order_p_value: Whether the texts differ from the twins of order 1 in their entropy at any order.
         orders: For each `order` from 0: the `held_out_bits` of a sign; the `gain` over the order below, with its
@@ -110,7 +112,8 @@ def memory(
     detected = order_p_value = None
     if trials and can_reject(settings.permutations):
         order_p_value = trials[0].p_value("two-sided")
-        rejected = orders.filter(pl.col("p_adjusted") <= LEVEL)["order"].to_list()
+        clear = max(_CLEAR, 1 / (1 + settings.permutations))
+        rejected = orders.filter(pl.col("p_adjusted") <= LEVEL, pl.col("p_value") <= clear)["order"].to_list()
         # Short texts mix in Markov twins, so mere differences between them would pass for a higher order.
         detected = max(rejected, default=0) if order_p_value <= LEVEL or 1 in rejected else 0
     result = MemoryResult(
@@ -134,8 +137,8 @@ def memory(
     return replace(result, finding=" ".join(finding), notes=(*notes, *_notes(result, copies, len(trials))))
 
 
-def _entropies(lowest: int, highest: int, longest: int) -> list[Entropy]:
-    return [Entropy(context) for context in range(lowest, min(highest, longest - 1) + 1)]
+def _entropies(lowest: int, highest: int, corpus: Corpus) -> list[Entropy]:
+    return [Entropy(context) for context in range(lowest, min(highest + 1, corpus.lengths.max()))]
 
 
 def _predict(corpus: Corpus, folds: held_out.Folds, rows: list[dict[str, Any]]) -> int:
@@ -174,7 +177,9 @@ def _signs(count: int) -> str:
 
 
 def _tells_more(order: int) -> str:
-    return f"{order} signs tell more about the next than {order - 1}" if order > 1 else "a sign tells about the next one"
+    return (
+        f"{order} signs tell more about the next than {order - 1}" if order > 1 else "a sign tells about the next one"
+    )
 
 
 def _about_tests(result: MemoryResult, corpus: Corpus, settings: Settings, trials: list[Trial]) -> Iterator[str]:
@@ -187,14 +192,14 @@ def _about_tests(result: MemoryResult, corpus: Corpus, settings: Settings, trial
         yield from about_chosen_null(settings)
         yield from rivals(corpus, settings, partial(_entropies, 1, found), beyond_neighbours=found > 1)
         yield from _about_higher(result, found, corpus, settings, trials)
-    elif overall <= LEVEL:
-        yield f"The texts differ from their shuffles (p = {overall:.2g}), but no one order stands out."
+    elif (least := min(overall, p_values[1])) <= LEVEL:
+        yield f"The texts differ from their shuffles (p = {least:.2g}), but no one order stands out clearly."
         yield from _about_higher(result, found, corpus, settings, trials)
     elif not trials[0].can_tell:
         yield "The test cannot tell whether there is memory: too few texts differ, or too little in them can move."
     else:
         yield f"No memory is detectable within the texts (p = {overall:.2g})."
-        if (p_values <= LEVEL).any():
+        if (p_values[2:] <= LEVEL).any():
             yield "The small p at a higher order may come from differences between texts, which Markov twins mix."
 
 
@@ -204,9 +209,12 @@ def _about_higher(
     """What can be said of the orders above the one that was `found`."""
     blind = next((order for order, trial in enumerate(trials, 1) if order > found and not trial.can_tell), None)
     last = blind - 1 if blind else len(trials)
-    if found and last > found:
-        least = min(result.orders["p_adjusted"][found + 1 : last + 1])
-        yield f"Nothing shows a longer memory, up to order {last} (corrected p ≥ {least:.2g})."
+    if last > found:
+        least, order = min(result.orders["p_adjusted", "order"][found + 1 : last + 1].rows())
+        if least <= LEVEL:
+            yield f"The evidence for order {order} is weak (corrected p = {least:.2g})."
+        elif found:
+            yield f"Nothing shows a longer memory, up to order {last} (corrected p ≥ {least:.2g})."
     if not blind:
         if found == last:
             yield "No higher order was tested, so the memory may be longer."

@@ -21,7 +21,9 @@ def calibrated(shares: Floats, trial_shares: Floats, trial_hits: NDArray[np.bool
     ranked = np.argsort(trial_shares, axis=None, kind="stable")
     starts = np.linspace(0, len(ranked), max(len(ranked) // _POOLED, 1), endpoint=False).astype(int)
     sizes = np.diff(starts, append=len(ranked))
-    sums, hits = (np.add.reduceat(values.ravel()[ranked].astype(float), starts) for values in (trial_shares, trial_hits))
+    sums, hits = (
+        np.add.reduceat(values.ravel()[ranked].astype(float), starts) for values in (trial_shares, trial_hits)
+    )
     steps = isotonic_regression(hits / sizes, weights=sizes)
     # Half a hit and half a miss keep a step that never failed from claiming certainty.
     pooled = np.repeat(steps.weights, np.diff(steps.blocks))

@@ -111,7 +111,10 @@ def restore(
     hits, trial_shares = signs[len(lost) :].reshape(shape) == truth[:, None], shares[len(lost) :].reshape(shape)
     probabilities = np.full((len(lost), shape[2]), np.nan)
     for place, kind in enumerate(kinds if len(masked) else ()):
-        probabilities[sides == kind] = calibrated(shares[: len(lost)][sides == kind], trial_shares[place], hits[place])
+        alike = (blind_sides(at_masks) | kind) == kind
+        alike |= np.count_nonzero(alike) < _FEWEST_SIGNS
+        trials = trial_shares[place, alike], hits[place, alike]
+        probabilities[sides == kind] = calibrated(shares[: len(lost)][sides == kind], *trials)
     result = RestoreResult(
         name=corpus.name,
         texts=known.texts,
