@@ -68,10 +68,9 @@ def table(result: DecayResult) -> pl.DataFrame:
 def draw(result: DecayResult, figure: "Figure") -> None:
     from symcore.report.log_axes import label_plainly
 
-    has_fits = len(result.fits) > 0
-    figure.set_size_inches(9.5 if has_fits else 5.8, 4.4)
-    for place, panel in enumerate([_draw_information, _draw_fits][: 1 + has_fits], 1):
-        axes = figure.add_subplot(1, 1 + has_fits, place)
+    figure.set_size_inches(9.5, 4.4)
+    for place, panel in enumerate([_draw_information, _draw_fits if len(result.fits) else _draw_excess], 1):
+        axes = figure.add_subplot(1, 2, place)
         axes.set(xscale="log", xlabel="distance in signs", ylabel="bits")
         panel(result, axes)
         axes.legend(fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2)
@@ -97,9 +96,20 @@ def _draw_information(result: DecayResult, axes: "Axes") -> None:
         axes.set(yscale="log", ylim=(values.min() / 2, 1.5 * values.max()))
 
 
+def _draw_excess(result: DecayResult, axes: "Axes") -> None:
+    lags, half = result.lags, 2 * result.lags["excess_sd"].to_numpy()
+    axes.fill_between(lags["lag"], -half, half, color=palette.SHUFFLED, alpha=0.2, linewidth=0, label="± 2 SD")
+    axes.plot(lags["lag"], lags["excess"], "o-", color=palette.OBSERVED, markersize=4, mfc="white")
+    above = lags.filter(pl.col("p_adjusted") <= LEVEL)
+    axes.plot(above["lag"], above["excess"], "o", color=palette.OBSERVED, markersize=4, label=f"corrected p ≤ {LEVEL}")
+    axes.set_title("The excess over shuffled twins")
+
+
 def _draw_fits(result: DecayResult, axes: "Axes") -> None:
     fitted = result.lags.filter(pl.col("p_adjusted") <= LEVEL, pl.col("excess") > 0)
-    axes.plot(fitted["lag"], fitted["excess"], "o", color=palette.OBSERVED, markersize=4, label="where significant")
+    axes.plot(
+        fitted["lag"], fitted["excess"], "o", color=palette.OBSERVED, markersize=4, label=f"corrected p ≤ {LEVEL}"
+    )
     distances = np.geomspace(fitted["lag"][0], fitted["lag"][-1], 200)
     styles = (palette.GREEN, "dashed"), (palette.PURPLE, "dotted"), (palette.BLACK, "solid")
     for fit, (colour, line) in zip(result.fits.iter_rows(named=True), styles, strict=True):

@@ -212,11 +212,17 @@ def _finding(
         if reach == len(table) and reach + 1 < corpus.lengths.max():
             yield f"That is the furthest lag tried; raise {option('lags')} to see where it ends."
         yield from rivals(corpus, settings, lambda part: family(part)[-1:], beyond_neighbours=reach > 1)
+    mixed = table.filter(pl.col("markov_p_adjusted") <= LEVEL)
+    if reach in (0, 1) and len(mixed):
+        yield (
+            f"At {_listed(mixed['lag'])}, only the Markov twins are exceeded, which may come from differences between "
+            "texts."
+        )
 
 
 def _notes(result: DecayResult, corpus: Corpus, settings: Settings, asked: int | None) -> Iterator[str]:
     if copies := corpus.texts - settings.whole(corpus).texts:
-        yield f"The information is that of all texts. The tests and the excess leave out up to {copies:,} that could be copies."
+        yield f"The information is that of all texts. The tests leave out up to {copies:,} that could be copies."
     if result.pools:
         yield (
             f"There are too few pairs for {result.types:,} types, so the information is mostly bias. The tests and the "

@@ -46,7 +46,7 @@ def context_tree(corpus: Corpus, depth: int, *, from_start: bool) -> ContextTree
     inner = {context[:length] for context in seen for length in range(len(context))}
     contexts = seen | {(*context, sign) for context in inner for sign in range(corpus.types)} - inner
     rows = [([labels[sign] for sign in signs], count, labels[top], hits / count) for signs, count, top, hits in leaves]
-    schema = pl.Schema({"context": pl.List(pl.String), "count": pl.Int64, "next": pl.String, "share": pl.Float64})
+    schema = {"context": pl.List(pl.String), "count": pl.Int64(), "next": pl.String(), "share": pl.Float64()}
     named = (tuple(labels[sign] for sign in context) for context in contexts)
     return ContextTree(
         contexts=tuple(sorted(named, key=lambda context: (len(context), context))),

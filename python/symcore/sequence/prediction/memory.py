@@ -88,7 +88,7 @@ def memory(
         corpus: The texts to measure.
         max_order: The most signs of context, up to 20. Orders up to 5 are tested too.
         permutations: How many twins to draw for each order. By default 1,000, falling to 199 for a large corpus.
-        null: What the twins of order 1 keep. By default each text's own signs (within). Higher orders have Markov twins.
+        null: What the twins of order 1 keep. By default each text's own signs (within).
         unique: Whether to count copies once. Otherwise a text is predicted by its own copies.
     """
     settings = Settings.of(locals(), null="within")
@@ -234,7 +234,7 @@ def _about_higher(
 def _about_prediction(result: MemoryResult, longest: int) -> Iterator[str]:
     best, found, bits = result.best_order, result.detected_order, result.orders["held_out_bits"]
     if best is None:
-        yield f"There are too few signs to judge prediction: {result.tokens} in distinct texts, where {_FEWEST_SIGNS} are needed."
+        yield f"There are too few signs to judge prediction: {result.tokens} here, where {_FEWEST_SIGNS} are needed."
         return
     if best:
         yield (

@@ -29,10 +29,11 @@ def calibrated(shares: Floats, trial_shares: Floats, trial_hits: NDArray[np.bool
     pooled = np.repeat(steps.weights, np.diff(steps.blocks))
     rates = np.maximum.accumulate((steps.x * pooled + 0.5) / (pooled + 1))
     found: Floats = np.interp(shares, sums / sizes, rates) * (shares > 0)
-    return found / np.maximum(found.sum(axis=1, keepdims=True), 1)
+    found /= np.maximum(found.sum(axis=1, keepdims=True), 1)
+    return found
 
 
-def reliability(shares: Floats, hits: NDArray[np.bool_], folds: NDArray[np.uint32]) -> pl.DataFrame:
+def reliability(shares: Floats, hits: NDArray[np.bool_], folds: NDArray[np.intp]) -> pl.DataFrame:
     """The first choices in bands of probability, each calibrated on the half of the folds that it is not in."""
     stated = np.empty(len(shares))
     is_odd = np.unique(folds, return_inverse=True)[1] % 2 == 1

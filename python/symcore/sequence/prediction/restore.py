@@ -191,6 +191,6 @@ def _notes(result: RestoreResult, copies: int) -> Iterator[str]:
     if copies:
         yield f"Left out of the model and the masks: {copies:,} texts that are copies, or fragments that could be."
     if 0 < result.masks < result.tokens:
-        yield f"A random {result.masks:,} of the {result.tokens:,} known signs were masked; {option('masks')} sets that."
+        yield f"Masked: {result.masks:,} of the {result.tokens:,} known signs, at random. See {option('masks')}."
     if result.gaps.is_empty():
         yield f"No sign is marked as lost. Name the sign that stands for one with {option('gap')} when reading."
