@@ -194,8 +194,8 @@ def _finding(
         yield "The test cannot tell whether signs tell about each other: too few texts differ, or too little can move."
     elif not reach:
         yield (
-            f"At no lag up to {len(table)} do signs tell more about each other than in shuffled texts (corrected p ≥ "
-            f"{min(table['p_adjusted'].drop_nulls()):.2g})."
+            f"At no lag up to {len(table)} do signs tell more about each other than in shuffled texts (least "
+            f"corrected p = {min(table['p_adjusted'].drop_nulls()):.2g})."
         )
     else:
         yield f"At {_listed(above['lag'])}, signs tell more about each other than in shuffled texts."

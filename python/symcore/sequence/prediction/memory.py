@@ -214,7 +214,7 @@ def _about_higher(
         if least <= LEVEL:
             yield f"The evidence for order {order} is weak (corrected p = {least:.2g})."
         elif found:
-            yield f"Nothing shows a longer memory, up to order {last} (corrected p ≥ {least:.2g})."
+            yield f"Nothing shows a longer memory, up to order {last} (least corrected p = {least:.2g})."
     if not blind:
         if found == last:
             yield "No higher order was tested, so the memory may be longer."

@@ -183,7 +183,7 @@ def _finding(result: RestoreResult, helps: bool) -> Iterator[str]:
         probabilities = result.gaps["probability"]
         yield (
             f"Lost signs: {lost:,}. If they are like the known ones, expect about {probabilities.sum():,.0f} of the "
-            f"first choices to be right; {(probabilities > 0.5).sum():,} are more likely right than wrong."
+            f"first choices to be right. The probability is over a half for {(probabilities > 0.5).sum():,}."
         )
 
 
