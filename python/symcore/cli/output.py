@@ -5,13 +5,14 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from symcore import progress
+from symcore.cli import bar
 from symcore.errors import InputError
 from symcore.files import write_whole
 from symcore.report.blocks import printable
@@ -19,6 +20,9 @@ from symcore.report.palette import plot_format
 
 if TYPE_CHECKING:
     from symcore.result import Result
+
+# The files that the running command's options read, such as that of --map.
+option_files: ContextVar[tuple[Path, ...]] = ContextVar("option_files", default=())
 
 
 def _page_name(path: Path | None) -> Path | None:
@@ -46,15 +50,18 @@ class Output:
         """Refuse files that cannot or must not be written, before any work; then show the progress of the work."""
         if self.plot:
             plot_format(self.plot)
-        _check_targets([path for path in (self.output, self.plot, *also_written) if path], filter(None, inputs or ()))
-        with _progress_bar():
+        if not self.output and sys.__stdout__ is None:
+            raise InputError("standard output is closed; name a file with --output")
+        read = [path for path in inputs or () if path]
+        _check_targets([path for path in (self.output, self.plot, *also_written) if path], [*read, *option_files.get()])
+        with bar.showing("Reading" if read else "Measuring"):
             yield
 
     def deliver(self, result: "Result", *, example: str | None = None, table: str | None = None) -> None:
         """Write the result. If it is of generated data, `example` describes them; `table` chooses one for CSV."""
         if example:
             result = replace(result, notes=(f"This is a generated example: {example}.", *result.notes))
-        self.write([self._text(result, table)])
+        self.write(self._text(result, table))
         if self.plot:
             result.plot(self.plot)
 
@@ -67,7 +74,7 @@ class Output:
             sys.stdout.buffer.writelines(content)
             sys.stdout.flush()
 
-    def _text(self, result: "Result", table: str | None) -> str:
+    def _text(self, result: "Result", table: str | None) -> Iterable[str]:
         from symcore.report import export, terminal
 
         on_terminal = not self.output and sys.stdout.isatty()
@@ -78,9 +85,9 @@ class Output:
             for sentence in export.all_notes(result):
                 note(sentence)
             text = export.as_csv(result, table)
-            return "\n".join(map(printable, text.split("\n"))) if on_terminal else text
+            return map(printable, text.split("\n")) if on_terminal else [text]
         width = min(max(shutil.get_terminal_size().columns, terminal.WIDTH), 120) if on_terminal else terminal.WIDTH
-        return terminal.as_text(result, styled=on_terminal, width=width)
+        return [terminal.as_text(result, styled=on_terminal, width=width)]
 
 
 def note(sentence: str) -> None:
@@ -88,8 +95,8 @@ def note(sentence: str) -> None:
 
 
 def _check_targets(targets: list[Path], inputs: Iterable[Path]) -> None:
-    read = [path.resolve() for path in inputs]
-    resolved = [target.resolve() for target in targets]
+    read = [os.path.realpath(path) for path in inputs]
+    resolved = [Path(os.path.realpath(target)) for target in targets]
     for target, real in zip(targets, resolved, strict=True):
         if target.exists() and not target.is_file() and not target.is_dir():
             continue  # A pipe or a device.
@@ -103,18 +110,3 @@ def _check_targets(targets: list[Path], inputs: Iterable[Path]) -> None:
             raise InputError(f"{target}: is named for two outputs; give each its own file")
         if any(real.is_relative_to(source) for source in read):
             raise InputError(f"{target}: is an input of this command, or inside one; write somewhere else")
-
-
-@contextmanager
-def _progress_bar() -> Iterator[None]:
-    if not sys.stderr.isatty():
-        yield
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
-
-    columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "left"
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=1, visible=False)
-        with progress.listening(lambda share: bar.update(task, completed=share, visible=True)):
-            yield

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from symcore import progress
 from symcore.files import write_whole
 from symcore.panels.method import PanelResult
 from symcore.panels.page_content import PageContent, page_content
@@ -22,6 +23,7 @@ from symcore.sequence.order.method import OrderResult
 # Narrow enough that the labels can still be read on a phone.
 _INCHES_WIDE = 4.6
 _PAIRS_DRAWN = 10
+_PANEL_CHARTS = 7
 _SVG, _XLINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}"
 
 
@@ -33,7 +35,12 @@ def write_report(
     What the result lacks is measured now, with its seed and conventions: Rao's curves, the dice, the pairs of the
     user's corpora, and for a result of `order` the panel.
     """
-    write_whole(path, _page(page_content(result, threads)).encode())
+    # Measuring the panel takes far longer than drawing.
+    measuring = 1 if isinstance(result, PanelResult) else 9
+    with progress.stage(0, measuring, measuring + 1):
+        content = page_content(result, threads)
+    with progress.stage(measuring, 1, measuring + 1):
+        write_whole(path, _page(content).encode())
 
 
 def _page(found: PageContent) -> str:
@@ -45,7 +52,9 @@ def _page(found: PageContent) -> str:
             draw(axes := figure.subplots())
             if legend_columns and axes.get_legend_handles_labels()[0]:
                 figure.legend(loc="outside lower center", ncols=legend_columns, columnspacing=1, handletextpad=0.4)
-        return _inline(plots.render(figure, "svg"), f"chart{next(numbers)}-")
+        svg, number = plots.render(figure, "svg"), next(numbers)
+        progress.report(number / (_PANEL_CHARTS + 2 * len(found.own)))
+        return _inline(svg, f"chart{number}-")
 
     def draw_plane(axes: Axes) -> None:
         dice.draw_rolls(found.dice, axes, ["sum"], colour=palette.SHUFFLED)
