@@ -37,6 +37,7 @@ _HOLDS = (
     Claim("Fewer first choices are right than stated, by 2 SE", "false"),
     Claim("The same for those stated above 50%", "false"),
 )
+# Where sites differ, context does help: it tells which site a text is from.
 _UNRELATED = {name: make for name, make in data.ORDERLESS.items() if "ites" not in name}
 _DAMAGED: list[tuple[str, chains.Maker, float]] = [
     ("Order 1 in 200 texts of 5 to 7 signs", partial(chains.short, texts=200), 0.05),

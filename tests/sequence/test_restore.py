@@ -119,5 +119,6 @@ def test_the_command_lists_five_candidates_for_each_gap(cli, tmp_path):
     command = "restore", CASES / "gap_edges.txt"
     rows = cli(*command, "--gap", "?", "--format", "csv", "--plot", tmp_path / "plot.svg").out.splitlines()
     assert (rows[0], len(rows)) == ("id,position,before,after,rank,sign,probability", 1 + 5 * 246)
+    command = "restore", CASES / "moulds.txt", "--masks", 100
     assert cli(*command, "--format", "json").json["gaps"] == []
     assert cli(*command, "--format", "csv").out.splitlines() == rows[:1]

@@ -5,7 +5,6 @@ from . import Corpus
 
 MAX_ORDER: int
 UNKNOWN: int
-SHORTLIST: int
 
 # A row for each fold, which runs from one cut to the next, and a column for each order from 0.
 def held_out_bits(corpus: Corpus, order: int, predicts_ends: bool, cuts: NDArray[np.uint32]) -> NDArray[np.float64]: ...

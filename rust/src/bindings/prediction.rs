@@ -17,8 +17,6 @@ pub mod prediction {
     const MAX_ORDER: usize = crate::prediction::MAX_ORDER;
     #[pymodule_export]
     const UNKNOWN: u32 = restoration::UNKNOWN;
-    #[pymodule_export]
-    const SHORTLIST: usize = restoration::SHORTLIST;
 
     #[pyfunction]
     fn held_out_bits<'py>(

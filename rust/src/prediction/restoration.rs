@@ -12,7 +12,7 @@ pub const UNKNOWN: u32 = u32::MAX;
 pub const RANKED: usize = 5;
 /// The candidates are this many of the commonest signs, and as many of the commonest beside each neighbour. That keeps
 /// the cost of a gap from growing with the vocabulary.
-pub const SHORTLIST: usize = 128;
+const SHORTLIST: usize = 128;
 
 /// The best candidates, each with its share of the probability of all candidates.
 pub type Ranking = [(u32, f64); RANKED];
