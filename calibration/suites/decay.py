@@ -9,14 +9,16 @@ from calibration.harness import LEVEL, Claim, Simulation
 from symcore.sequence.decay.method import DecayResult
 
 _CAVEATS = "may all come from", "would give this too"
+# With fewer twins, the reach cannot be held to its default level of 1%.
+_ENOUGH = 99
 
 
-def _run(make: chains.Maker, seed: int) -> DecayResult:
-    return symcore.decay(data.made(make, seed), lags=7, permutations=39, rng=seed, threads=1)
+def _run(make: chains.Maker, seed: int, twins: int = 39) -> DecayResult:
+    return symcore.decay(data.made(make, seed), lags=7, permutations=twins, rng=seed, threads=1)
 
 
 def _orderless(make: chains.Maker, seed: int) -> tuple[bool, ...]:
-    return (bool(_run(make, seed).reach),)
+    return (bool((_run(make, seed).lags["p_adjusted"] <= LEVEL).any()),)
 
 
 def _chain(make: chains.Maker, seed: int) -> tuple[bool, ...]:
@@ -25,13 +27,13 @@ def _chain(make: chains.Maker, seed: int) -> tuple[bool, ...]:
 
 
 def _echo(lag: int, texts: int, length: int, seed: int) -> tuple[bool, ...]:
-    reach = _run(partial(chains.echoed, lag=lag, texts=texts, length=length), seed).reach or 0
+    reach = _run(partial(chains.echoed, lag=lag, texts=texts, length=length), seed, _ENOUGH).reach or 0
     return reach == lag, reach > lag
 
 
 def _sparse(seed: int) -> tuple[bool, ...]:
     corpus = data.made(chains.rare_at_edges, seed)
-    results = (symcore.decay(corpus, pool=pool, permutations=39, rng=seed, threads=1) for pool in (True, False))
+    results = (symcore.decay(corpus, pool=pool, permutations=_ENOUGH, rng=seed, threads=1) for pool in (True, False))
     return tuple(bool(result.reach) for result in results)
 
 
@@ -67,7 +69,7 @@ SIMULATIONS = [
         "decay",
         "Independent words, with rarer ones at the edges",
         _sparse,
-        (*_NONE, Claim("The same with `--no-pool`", "published")),
+        (Claim("The reach is over 0", "false"), Claim("The same with `--no-pool`", "published")),
         quick=4,
     ),
     *(Simulation("decay", name, partial(_unqualified, make), _PLAIN, quick=4) for name, make in _RIVALS.items()),

@@ -61,11 +61,16 @@ class Trial:
         return float(adjusted_p_values(self.observed, self.twins, alternative).min(initial=1))
 
 
+def clear_level(settings: Settings, level: float = CLEAR) -> float:
+    """The p-value that a headline needs, or the least that the twins allow."""
+    return max(level, 1 / (1 + settings.permutations))
+
+
 def rivals(corpus: Corpus, settings: Settings, family: Family, *, beyond_neighbours: bool) -> Iterator[str]:
     """Sentences on the simpler causes of a dependence that the family cannot rule out."""
     brief = replace(settings, permutations=min(settings.permutations, FEWEST_TWINS))
     # Leaving out a caveat strengthens the headline, so that takes clear evidence.
-    level = max(CLEAR, 1 / (1 + brief.permutations))
+    level = clear_level(brief)
 
     def against(null: str) -> Trial:
         # These tests are short, and no part of the run's progress.

@@ -23,7 +23,7 @@ from symcore.result import Result
 from symcore.sequence.decay import fits
 from symcore.sequence.decay.pooling import PooledInformation
 from symcore.sequence.order.numbers import FEW_TWINS
-from symcore.sequence.trials import Family, Trial, about_chosen_null, about_sample, rivals
+from symcore.sequence.trials import Family, Trial, about_chosen_null, about_sample, clear_level, rivals
 from symcore.statistics.entropy import MAX_LAG
 from symcore.statistics.information import Information
 
@@ -43,7 +43,7 @@ class DecayResult(Result):
         tokens: Their signs.
         types: Their distinct signs.
         finding: What the tests show, in plain sentences.
-        reach: The furthest lag at which the information exceeds both kinds of twin, at corrected p ≤ 0.05. It is 1 if
+        reach: The furthest lag at which the information exceeds both kinds of twin, at corrected p ≤ 0.01. It is 1 if
             only the shuffled twins are exceeded, and 0 if they are not.
         pools: How many pools of signs the test against shuffled twins uses; `None` if it uses the signs themselves.
         moved: The mean share of places at which a shuffled twin differs, and `markov_moved` a Markov twin.
@@ -118,10 +118,10 @@ def decay(
     }
     table = pl.DataFrame(columns).hstack(_figures(trials[0], _FIGURES, furthest))
     table = table.hstack(_figures(trials[1], _MARKOV_FIGURES, furthest))
-    above = table.filter(pl.col("p_adjusted") <= LEVEL)
-    beyond = above.filter(pl.col("markov_p_adjusted") <= LEVEL)
+    above = table.filter(pl.col("p_adjusted") <= clear_level(settings))
+    beyond = above.filter(pl.col("markov_p_adjusted") <= clear_level(settings))
     is_tested = can_reject(settings.permutations) and table["pairs"][0] >= _FEWEST_PAIRS
-    described = above.filter(pl.col("excess") > 0)
+    described = table.filter(pl.col("p_adjusted") <= LEVEL, pl.col("excess") > 0)
     last = family(trials[0].corpus)[-1:]
     result = DecayResult(
         name=corpus.name,
@@ -194,7 +194,7 @@ def _finding(
         yield "The test cannot tell whether signs tell about each other: too few texts differ, or too little can move."
     elif not reach:
         yield (
-            f"At no lag up to {len(table)} do signs tell more about each other than in shuffled texts (least "
+            f"At no lag up to {len(table)} do signs clearly tell more about each other than in shuffled texts (least "
             f"corrected p = {min(table['p_adjusted'].drop_nulls()):.2g})."
         )
     else:
@@ -208,11 +208,11 @@ def _finding(
         elif len(table) == 1 or not trials[1].can_tell:
             yield "The test cannot tell whether that goes beyond what neighbours alone would carry."
         else:
-            yield "Nothing shows that this goes beyond what neighbours alone would carry."
+            yield "Nothing clearly shows that this goes beyond what neighbours alone would carry."
         if reach == len(table) and reach + 1 < corpus.lengths.max():
             yield f"That is the furthest lag tried; raise {option('lags')} to see where it ends."
         yield from rivals(corpus, settings, lambda part: family(part)[-1:], beyond_neighbours=reach > 1)
-    mixed = table.filter(pl.col("markov_p_adjusted") <= LEVEL)
+    mixed = table.filter(pl.col("markov_p_adjusted") <= clear_level(settings))
     if reach in (0, 1) and len(mixed):
         yield (
             f"At {_listed(mixed['lag'])}, only the Markov twins are exceeded, which may come from differences between "

@@ -21,7 +21,7 @@ from symcore.result import Result
 from symcore.sequence.order.numbers import FEW_TWINS
 from symcore.sequence.prediction import held_out
 from symcore.sequence.prediction.context_tree import ContextTree, context_tree
-from symcore.sequence.trials import Trial, about_chosen_null, about_sample, rivals
+from symcore.sequence.trials import Trial, about_chosen_null, about_sample, clear_level, rivals
 from symcore.statistics.entropy import MAX_CONTEXT, Entropy
 
 _FEWEST_SIGNS = 50
@@ -112,7 +112,7 @@ def memory(
     detected = order_p_value = None
     if trials and can_reject(settings.permutations):
         order_p_value = trials[0].p_value("two-sided")
-        clear = max(_CLEAR, 1 / (1 + settings.permutations))
+        clear = clear_level(settings, _CLEAR)
         rejected = orders.filter(pl.col("p_adjusted") <= LEVEL, pl.col("p_value") <= clear)["order"].to_list()
         # Short texts mix in Markov twins, so mere differences between them would pass for a higher order.
         detected = max(rejected, default=0) if order_p_value <= LEVEL or 1 in rejected else 0
