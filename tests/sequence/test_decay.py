@@ -75,7 +75,7 @@ def test_copies_raise_the_information_but_pass_no_test():
     [
         ("markov1", 1, "Nothing clearly shows that this goes beyond"),
         ("chain", 1, "Nothing clearly shows that this goes beyond"),
-        ("markov2", 11, "at lags 2 to 11"),
+        ("markov2", 10, "at lags 2 to 10"),
         ("intro_then_random", 1, "may all come from where signs stand"),
     ],
 )
