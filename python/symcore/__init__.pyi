@@ -28,6 +28,7 @@ from .readers.structure import parse_structure as parse_structure
 from .readers.structure import read_categories as read_categories
 from .report.diagram import write_diagram as write_diagram
 from .report.page import write_report as write_report
+from .sequence.decay.method import decay as decay
 from .sequence.dice import dice as dice
 from .sequence.estimators import entropy as entropy
 from .sequence.estimators import nsb_deviation as nsb_deviation
@@ -35,6 +36,8 @@ from .sequence.measure import measure as measure
 from .sequence.order.method import order as order
 from .sequence.pairs import pairs as pairs
 from .sequence.phrases import phrases as phrases
+from .sequence.prediction.memory import memory as memory
+from .sequence.prediction.restore import restore as restore
 from .sequence.shuffles import shuffled_signs as shuffled_signs
 from .sequence.shuffles import shuffles as shuffles
 from .sequence.signs.method import signs as signs

@@ -32,7 +32,7 @@ registry! {
     mod chunks: "chunks" => Chunks;
     mod curve: "curve" => Curve;
     mod entropy: "entropy" => ConditionalEntropy;
-    mod information: "information" => Information;
+    mod information: "information" => Information, "pooled-information" => PooledInformation;
     mod likeness: "likeness" => Likeness;
     mod lz_rate: "lz-rate" => LzRate;
     mod mattr: "mattr" => Mattr;
