@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import symcore
@@ -137,3 +138,10 @@ for types, length in (30, 3), (20_000, 20), (270_000, 270_000):
         check(corpus, [], null)
 """
     assert printed(script, MALLOC_ARENA_MAX="1", MALLOC_MMAP_THRESHOLD_="65536") == []
+
+
+@pytest.mark.parametrize("method", ["phrases", "split"])
+def test_a_default_run_of_minutes_is_refused(method):
+    corpus = symcore.Corpus.from_numbers(np.arange(2_000_001) % 7, [2_000_001])
+    with pytest.raises(symcore.InputError, match="limit of 2,000,000; give permutations"):
+        getattr(symcore, method)(corpus)

@@ -18,6 +18,9 @@ Sample: TypeAlias = Literal["random", "first"]
 # By default a test draws this many twins, and fewer in proportion as its corpus exceeds so many signs.
 USUAL_TWINS, FEWEST_TWINS, _USUAL_SIGNS = 10_000, 199, 100_000
 
+# The methods whose twins cost the most refuse a default run on more signs than this.
+_MOST_SIGNS_UNASKED = 2_000_000
+
 _STATED = "permutations", "null", "block", "strata", "boundaries", "budget", "sample", "unique", "collapse_runs"
 
 
@@ -105,6 +108,14 @@ class Settings:
     def drawing(self, twins: int) -> Self:
         """With so many twins, unless the user chose their number."""
         return self if self.twins_are_chosen else replace(self, permutations=twins)
+
+    def refuse_long_run(self, corpus: Corpus) -> None:
+        """Refuse a default run that would take minutes."""
+        if corpus.tokens > _MOST_SIGNS_UNASKED and not self.twins_are_chosen:
+            raise InputError(
+                f"{corpus.name}: {corpus.tokens:,} signs are more than this method's limit of {_MOST_SIGNS_UNASKED:,}; "
+                f"give {option('permutations')}, and expect a long run"
+            )
 
     def whole(self, corpus: Corpus) -> Corpus:
         """The corpus with runs collapsed and copies dropped, if that was asked for."""

@@ -117,6 +117,7 @@ def phrases(
     min_count, top = checks.whole("min_count", min_count, 2, _core.MAX_SIGNS), checks.whole("top", top)
     settings.refuse_fixed(f"the counts of {longest}-grams", Fact.grams(longest))
     whole = sampling.collapsed(sampling.checked(corpus)) if collapse_runs else sampling.checked(corpus)
+    settings.refuse_long_run(whole)
     if settings.with_pairs(whole).lengths.max() < shortest:
         raise InputError(f"{whole.name}: no text has {shortest} signs, so there are no phrases of that length")
     # Leaving out texts renumbers the signs. As labels, the whole corpus's numbers last.

@@ -146,6 +146,7 @@ def split(
     corpus, known_ends = sampling.checked(corpus), None
     if spell or boundary is not None:
         corpus, known_ends = known.spelled(corpus) if boundary is None else known.without(corpus, boundary)
+    settings.refuse_long_run(corpus)
     settings = settings.drawing(affordable(499, 3 * settings.with_pairs(corpus).tokens, fewest=59))
 
     found = Job.of(corpus, settings, replace(meter, listed=True)).observe()
