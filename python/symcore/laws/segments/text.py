@@ -247,6 +247,6 @@ class Measurer:
         }
 
 
-def _unreported() -> AbstractContextManager[None]:
+def _unreported() -> AbstractContextManager[object]:
     """Drawing a twin and cutting it each report progress from 0, which would send the bar backwards."""
     return progress.listening(lambda _share: None)
