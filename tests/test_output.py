@@ -132,7 +132,7 @@ def test_a_missing_glyph_comes_from_another_font_or_is_spelled_out(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["--help"], {"numpy", "polars", "scipy", "rich"}), (["order", "mine.txt"], {"scipy", "matplotlib"})],
+    [(["--help"], {"numpy", "polars", "scipy", "rich"}), (["order", "mine.txt"], {"polars", "scipy", "matplotlib"})],
 )
 def test_heavy_libraries_wait_until_they_are_needed(mine, arguments, unwanted):
     prelude = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"

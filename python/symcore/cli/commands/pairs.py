@@ -8,7 +8,6 @@ from symcore.cli.options import Keywords, OptionsOf
 from symcore.cli.output import Output
 from symcore.cli.reading import Files, Reading, read_corpus
 from symcore.errors import InputError
-from symcore.report.diagram import diagram_format
 
 
 def pairs(
@@ -28,6 +27,8 @@ def pairs(
 ) -> None:
     """Find the pairs that are commoner or rarer than in twins."""
     if diagram:
+        from symcore.report.diagram import diagram_format
+
         diagram_format(diagram)
         if "by" in options:
             raise InputError("--diagram is about one corpus, so it does not go with --by; choose a group with --where")
