@@ -118,7 +118,11 @@ def find_name(names: Sequence[str], name: str, kind: str) -> str:
 
 def find_column(frame: pl.DataFrame, name: str) -> str:
     """The frame's own spelling of a column's name."""
-    return find_name(frame.columns, name, "column")
+    found = find_name(frame.columns, name, "column")
+    # Polars takes these names for patterns that select other columns.
+    if found == "*" or (found.startswith("^") and found.endswith("$")):
+        raise InputError(f"a column called {found!r} cannot be used; rename it")
+    return found
 
 
 def with_fields(table: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
@@ -196,12 +200,14 @@ def as_text(column: pl.Series) -> pl.Series:
             f"column {column.name!r} must hold only text or numbers, or only lists of them; "
             f"if it holds objects, name their field as in {column.name}.id"
         )
+    # Without its name, which Polars might take for a pattern.
+    name, column = column.name, column.alias("")
     if column.dtype.is_float():
         column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     text = column.cast(pl.String).str.strip_chars()
     if (text.str.len_bytes() != text.str.len_chars()).any():
         text = text.str.normalize("NFC").str.replace_all(_OUTER_SPACES, "").str.replace_all(_NO_BREAK_SPACES, " ")
-    return text.set(text.eq_missing(""), None) if (text == "").any() else text
+    return (text.set(text.eq_missing(""), None) if (text == "").any() else text).alias(name)
 
 
 def numbers(column: pl.Series) -> pl.Series:

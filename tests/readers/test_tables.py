@@ -377,3 +377,12 @@ def test_one_untidy_cell_among_tidy_ones_is_tidied(delimiter, width):
         rows = [["x"] * width, ["x"] * (width - 1) + [written], ["x"] * width]
         grid = _rectangle("\n".join(map(delimiter.join, rows)), delimiter, quotes='"' in written)
         assert grid.columns[-1].to_list() == ["x", tidy, "x"]
+
+
+@pytest.mark.parametrize("name", ["*", "^a$"])
+@pytest.mark.parametrize("option", ["--column", "--by"])
+def test_a_column_named_like_a_pattern_is_refused_only_if_used(cli, file, name, option):
+    path = file("a.csv", f"{name},signs\nx y,a b\ny x,b a\n")
+    others = ["--column", "signs"] * (option == "--by")
+    assert "rename it" in cli("order", path, option, name, *others).error
+    assert cli("order", path, "--column", "signs").status == 0
