@@ -140,3 +140,7 @@ def test_cdli_letters_agree_with_a_count_by_deletion(reference):
         corpus = symcore.read(path, texts=texts)
         assert dict(corpus.commonest(corpus.types)) == counts
     assert set(corpus.metadata["text"]) <= set(re.findall(r"(?m)^&(P\d+)", text))
+
+
+def test_punctuation_is_a_word_of_its_own(texts):
+    assert texts("a.atf", "&X1 = A\n1. a-na : be-li :. ma\n", signs="words") == [["a-na", ":", "be-li", ":.", "ma"]]

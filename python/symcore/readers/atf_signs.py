@@ -47,7 +47,8 @@ def signs_of(line: str, language: str | None, *, as_words: bool) -> list[str]:
         if not as_words:
             found += signs
         elif signs:
-            found.append(LOST if LOST in signs else "".join(text for text, _ in word).strip("-.:+"))
+            # Punctuation such as `:` is spelled with the characters that elsewhere join signs.
+            found.append(LOST if LOST in signs else "".join(text for text, _ in word).strip("-.:+") or signs[0])
     return found
 
 
