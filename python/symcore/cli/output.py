@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -88,6 +88,12 @@ class Output:
             return map(printable, text.split("\n")) if on_terminal else [text]
         width = min(max(shutil.get_terminal_size().columns, terminal.WIDTH), 120) if on_terminal else terminal.WIDTH
         return [terminal.as_text(result, styled=on_terminal, width=width)]
+
+
+def refuse_groups(options: Container[str], why: str) -> None:
+    """Refuse --by beside an output that has room for one corpus only."""
+    if "by" in options:
+        raise InputError(f"{why}, so it does not go with --by; choose a group with --where")
 
 
 def note(sentence: str) -> None:

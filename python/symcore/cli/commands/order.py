@@ -2,9 +2,8 @@ from typing import Annotated
 
 import symcore
 from symcore.cli.options import Keywords, OptionsOf
-from symcore.cli.output import Output, Report
+from symcore.cli.output import Output, Report, refuse_groups
 from symcore.cli.reading import Files, Reading, read_corpus
-from symcore.errors import InputError
 
 
 def order(
@@ -15,8 +14,8 @@ def order(
     report: Report = None,
 ) -> None:
     """Measure the order in a corpus against its shuffled twins."""
-    if report and "by" in options:
-        raise InputError("--report is about one corpus, so it does not go with --by; choose a group with --where")
+    if report:
+        refuse_groups(options, "--report is about one corpus")
     with output.working(files, report):
         result = symcore.order(read_corpus(files, **reading), **options)
     output.deliver(result)

@@ -5,9 +5,8 @@ from typer import Option
 
 import symcore
 from symcore.cli.options import Keywords, OptionsOf
-from symcore.cli.output import Output
+from symcore.cli.output import Output, refuse_groups
 from symcore.cli.reading import Files, Reading, read_corpus
-from symcore.errors import InputError
 
 
 def pairs(
@@ -30,8 +29,7 @@ def pairs(
         from symcore.report.diagram import diagram_format
 
         diagram_format(diagram)
-        if "by" in options:
-            raise InputError("--diagram is about one corpus, so it does not go with --by; choose a group with --where")
+        refuse_groups(options, "--diagram is about one corpus")
     with output.working(files, diagram):
         result = symcore.pairs(read_corpus(files, **reading), **options)
     output.deliver(result, table=table.replace("-", "_"))

@@ -5,9 +5,8 @@ from typer import Option
 
 import symcore
 from symcore.cli.options import Keywords, OptionsOf
-from symcore.cli.output import Output, note
+from symcore.cli.output import Output, note, refuse_groups
 from symcore.cli.reading import Files, Reading, read_corpus
-from symcore.errors import InputError
 
 
 def split(
@@ -23,8 +22,8 @@ def split(
     """Cut texts into chunks, and test their fit to Zipf's law against twins."""
     from symcore.report.twin_files import Spelling
 
-    if chunks and "by" in options:
-        raise InputError("--chunks writes one corpus, so it does not go with --by; choose a group with --where")
+    if chunks:
+        refuse_groups(options, "--chunks writes one corpus")
     with output.working(files, chunks):
         result = symcore.split(read_corpus(files, **reading), **options)
     output.deliver(result)

@@ -104,8 +104,7 @@ def decay(
     pairs = np.cumsum(longer[::-1])[::-1][1:-1][: asked or _USUAL_LAGS]
     furthest = len(pairs) if asked else max(int(np.count_nonzero(pairs >= _FEWEST_PAIRS)), 1)
     settings.refuse_fixed("the information at these lags", Information(furthest).depends_on)
-    if not settings.twins_are_chosen:
-        settings = replace(settings, permutations=affordable(FEW_TWINS, furthest * corpus.tokens))
+    settings = settings.drawing(affordable(FEW_TWINS, furthest * corpus.tokens))
 
     trials, family = [], partial(_statistics, furthest, pool, settings.seed)
     for done, name in enumerate([settings.null.name, "markov-1"]):

@@ -96,8 +96,7 @@ def memory(
     settings.refuse_fixed("the entropy at order 1", Entropy().depends_on)
     corpus = settings.with_pairs(sampling.checked(corpus))
     distinct = sampling.distinct_without_fragments(corpus, settings.seed) if unique else corpus
-    if not settings.twins_are_chosen:
-        settings = replace(settings, permutations=affordable(FEW_TWINS, _COST * distinct.tokens))
+    settings = settings.drawing(affordable(FEW_TWINS, _COST * distinct.tokens))
 
     folds, rows = held_out.Folds.of(distinct), [{"order": order} for order in range(max_order + 1)]
     best, tree = None, None
